@@ -5,7 +5,6 @@ import io.coraloperator.api.Api;
 import io.coraloperator.api.ClusterId;
 import io.coraloperator.api.EksOptions;
 import io.coraloperator.api.FargateSpec;
-import io.coraloperator.api.Lifecycle;
 import io.coraloperator.aws.FargateProfiles;
 import io.coraloperator.aws.IamRole;
 import io.coraloperator.aws.OwnPolicy;
@@ -220,7 +219,7 @@ final class EksSide implements CloudSide {
   }
 
   private void requireNoAssociation() {
-    if (site.spec().mode() == Lifecycle.Mode.APPLY && role.associationId().isPresent()) {
+    if (!site.pass().planning() && role.associationId().isPresent()) {
       throw new Problem(
           Reason.FOREIGN_OBJECT,
           "The service account %s has somebody else's Pod Identity association (%s), which EKS prefers to spec.role.arn. Delete it where it was made."

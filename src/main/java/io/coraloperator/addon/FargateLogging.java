@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.coraloperator.api.AddonRole;
 import io.coraloperator.api.ClusterId;
 import io.coraloperator.api.FargateLoggingSpec;
-import io.coraloperator.api.Lifecycle;
 import io.coraloperator.aws.IamRole;
 import io.coraloperator.aws.LogGroup;
 import io.coraloperator.aws.OwnPolicy;
@@ -154,7 +153,7 @@ final class FargateLogging implements Addon {
   }
 
   private Finding grant(List<IamRole> roles, boolean managed) {
-    if (site.spec().mode() == Lifecycle.Mode.APPLY) {
+    if (!site.pass().planning()) {
       granted.addAll(roleArns);
     }
     List<Change> changes = new ArrayList<>(managed ? policy.define(group.writing()) : List.of());
@@ -185,7 +184,7 @@ final class FargateLogging implements Addon {
                                             policy.detachFrom(role).stream()))
                                 .toList()))
                 .needs(after));
-    if (site.spec().mode() == Lifecycle.Mode.APPLY) {
+    if (!site.pass().planning()) {
       steps.add(
           Step.check("the record of the execution roles", () -> arns.forEach(granted::remove))
               .needs(revoked));

@@ -12,6 +12,9 @@ public final class Api {
   /** Set to any new value, enrols the agent again with the token that the manifest names. */
   public static final String REENROL_AT = GROUP + "/reenrol-at";
 
+  /** Set to "true", lets a removal go ahead at once. */
+  public static final String CONFIRM_REMOVAL = GROUP + "/confirm-removal";
+
   /** The cloud tag, as Zoorik's own tools set it, that says which cluster an object is for. */
   public static final String CLUSTER_TAG = "zoorik-cluster";
 

@@ -46,6 +46,11 @@ public final class ClusterHandle {
     return cluster;
   }
 
+  /** Whether the pass that opened this only lists changes. */
+  public boolean planning() {
+    return pass.planning();
+  }
+
   /** The cluster in its cloud, through an account that allows it. It may no longer exist. */
   public <C extends CloudCluster> Supplier<C> cloud(Class<C> type) {
     return () -> type.cast(cloud.orElseThrow().get());

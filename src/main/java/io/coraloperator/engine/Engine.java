@@ -3,6 +3,7 @@ package io.coraloperator.engine;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.coraloperator.api.Api;
+import io.coraloperator.api.Lifecycle;
 import io.coraloperator.api.Managed;
 import io.coraloperator.api.Progress;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -180,6 +181,7 @@ public abstract class Engine<R extends Managed> implements Reconciler<R> {
       services.telemetry().forget(tracker.uid);
       return Optional.empty();
     }
+    pass.planning = resource.getSpec().mode() == Lifecycle.Mode.PLAN;
     Work work = work(resource, pass);
     Optional<Round.Outcome> outcome = Optional.empty();
     Lock claim = Turns.yieldingAfter(Duration.ofMillis(200), () -> lock(work.claim()));

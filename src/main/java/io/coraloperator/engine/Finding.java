@@ -29,6 +29,9 @@ public sealed interface Finding {
     return new Needed(changes, FINE);
   }
 
+  /** The steps that follow from what was read. They run at once, in this step's place. */
+  record Branch(List<Step> steps) implements Finding {}
+
   /** The object is as it should be. */
   record Fine(String note) implements Finding {}
 

@@ -19,9 +19,16 @@ public final class Pass {
   private final Redactor redactor = new Redactor();
   private final List<Runnable> closers = new CopyOnWriteArrayList<>();
 
+  boolean planning;
+
   Pass(KubernetesClient management, Wakeups.Listener listener) {
     this.management = management;
     this.listener = listener;
+  }
+
+  /** Whether this pass only lists changes: the resource, or its cluster, is in Plan mode. */
+  public boolean planning() {
+    return planning;
   }
 
   public Redactor redactor() {

@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,20 @@ public final class Step {
         () -> {
           check.run();
           return Finding.FINE;
+        });
+  }
+
+  /**
+   * A step that reads, and then adds the steps that follow from what it found. It is done only once
+   * they all are, so a failed read never passes for an empty list.
+   */
+  public static Step branch(String name, Consumer<Steps> decide) {
+    return new Step(
+        name,
+        () -> {
+          var following = new Steps();
+          decide.accept(following);
+          return new Finding.Branch(following.list());
         });
   }
 

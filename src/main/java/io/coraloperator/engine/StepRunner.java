@@ -9,7 +9,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,6 +42,10 @@ final class StepRunner {
   private final boolean planning;
   private final Redactor redactor;
   private final Owner owner;
+  private final List<Result> results = new ArrayList<>();
+
+  /** For each step that has run, the step that holds up whatever needs it. */
+  private final Map<Step, Optional<Step>> obstacles = new HashMap<>();
 
   StepRunner(Lifecycle.Mode mode, Redactor redactor, Owner owner) {
     this.planning = mode == Lifecycle.Mode.PLAN;
@@ -50,19 +54,23 @@ final class StepRunner {
   }
 
   List<Result> run(List<Step> steps) {
-    Map<Step, Result> results = new LinkedHashMap<>();
-    for (Step step : steps) {
-      Optional<Step> cause =
-          step.needed.stream()
-              .map(
-                  needed ->
-                      requireNonNull(
-                          results.get(needed), () -> step.name + " comes before " + needed.name))
-              .flatMap(result -> holdsUp(result).stream())
-              .findFirst();
-      results.put(step, cause.isPresent() ? new Result.Blocked(step, cause.get()) : attempt(step));
-    }
-    return List.copyOf(results.values());
+    steps.forEach(this::run);
+    return List.copyOf(results);
+  }
+
+  private void run(Step step) {
+    Optional<Step> cause = firstObstacle(step.needed);
+    Result result = cause.isPresent() ? new Result.Blocked(step, cause.get()) : attempt(step);
+    results.add(result);
+    obstacles.putIfAbsent(step, holdsUp(result));
+  }
+
+  private Optional<Step> firstObstacle(List<Step> steps) {
+    return steps.stream()
+        .flatMap(
+            step ->
+                requireNonNull(obstacles.get(step), () -> step.name + " has not run yet").stream())
+        .findFirst();
   }
 
   private Optional<Step> holdsUp(Result needed) {
@@ -103,6 +111,14 @@ final class StepRunner {
     return switch (finding) {
       case Finding.Fine fine -> new Result.Done(step, fine.note());
       case Finding.Waiting waiting -> new Result.Waiting(step, waiting);
+      case Finding.Branch(List<Step> following) -> {
+        for (Step next : following) {
+          next.condition = next.condition == null ? step.condition : next.condition;
+          run(next);
+        }
+        obstacles.put(step, firstObstacle(following));
+        yield new Result.Done(step, "");
+      }
       case Finding.Needed needed when planning && !needed.changes().isEmpty() ->
           new Result.Planned(step, needed.changes().stream().map(this::shown).toList());
       case Finding.Needed needed -> {

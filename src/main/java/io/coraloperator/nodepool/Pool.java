@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.coraloperator.api.ClusterId;
 import io.coraloperator.api.FieldChange;
-import io.coraloperator.api.Lifecycle;
 import io.coraloperator.api.NodePoolSpec;
 import io.coraloperator.api.NodePoolStatus;
 import io.coraloperator.api.NodeTaint;
@@ -164,7 +163,7 @@ final class Pool {
     Optional<String> version = Differences.newerVersion(spec, pool);
     List<FieldChange> upgrade = Differences.ofUpgrade(pool, version);
     // No cloud scales and upgrades in one operation, so an upgrade waits for a later pass.
-    if (!update.isEmpty() && (upgrade.isEmpty() || spec.mode() == Lifecycle.Mode.APPLY)) {
+    if (!update.isEmpty() && (upgrade.isEmpty() || !cluster.planning())) {
       return operations.update(
           update, pool.update(wanted, tags.meanwhile(now.tags(), sizing.endsLowering())));
     }

@@ -35,7 +35,7 @@ class DisconnectIT extends AgentTest {
   void removingTheAgentFromTheSpecDisconnectsAndTheSpentTokenIsRemembered() {
     var cluster = readyCluster("");
 
-    awaitReady(cluster.edit("spec: {agent: null}"));
+    awaitReady(cluster.confirmRemoval().edit("spec: {agent: null}"));
 
     assertThat(revisions()).isEmpty();
     assertThat(cluster.finalizers()).isEmpty();
@@ -52,7 +52,7 @@ class DisconnectIT extends AgentTest {
     var cluster = readyCluster("deletionPolicy: Orphan");
     var mark = traffic.mark();
 
-    awaitReady(cluster.edit("spec: {agent: null}"));
+    awaitReady(cluster.confirmRemoval().edit("spec: {agent: null}"));
     assertThat(cluster.finalizers()).isEmpty();
     awaitReady(cluster("prod", "deletionPolicy: Orphan"));
     cluster.delete();
@@ -103,7 +103,7 @@ class DisconnectIT extends AgentTest {
   void aDisconnectThatIsCalledOffResumesTheAgent() {
     var cluster = readyCluster("");
     var hold = target.workloads().holdTermination();
-    cluster.edit("spec: {agent: null}");
+    cluster.confirmRemoval().edit("spec: {agent: null}");
     awaitCondition(cluster, "a wait for the pod", it -> it.getMessage().contains("pod to stop"));
 
     awaitReady(cluster("prod", ""));

@@ -97,7 +97,7 @@ class EksDisconnectIT extends EksSandboxTest {
     assertThat(awsWrites(start)).isEmpty();
     assertThat(target.agentPodHistory()).hasSize(1);
 
-    awaitReady(restored.edit("spec: {agent: null}"));
+    awaitReady(restored.confirmRemoval().edit("spec: {agent: null}"));
     assertThat(roles()).isEmpty();
     assertThat(restored.status().has("roleArn")).isFalse();
   }

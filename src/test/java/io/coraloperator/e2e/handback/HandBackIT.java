@@ -60,7 +60,7 @@ class HandBackIT extends SandboxTest {
         """);
     var mark = traffic.mark();
 
-    resource.edit("spec: {agent: null}");
+    resource.confirmRemoval().edit("spec: {agent: null}");
 
     awaitReady(resource);
     var writes =
@@ -136,7 +136,7 @@ class HandBackIT extends SandboxTest {
                             false, call.subject().equals("actionrequests.coral.zoorik.com")))
             .dropReply();
 
-    resource.edit("spec: {agent: null}");
+    resource.confirmRemoval().edit("spec: {agent: null}");
 
     await(
         "the hand-back's last write",

@@ -38,7 +38,7 @@ class OwnershipPropertyIT extends PoolTest {
     pools.forEach(Model::lowerMinimum);
     pools.forEach(Model::removeNodes);
     history.add("disconnect");
-    cluster.edit("spec: {agent: null}");
+    cluster.confirmRemoval().edit("spec: {agent: null}");
     await(
         "the disconnect",
         () -> {

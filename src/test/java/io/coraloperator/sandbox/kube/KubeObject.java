@@ -157,8 +157,21 @@ public final class KubeObject {
         Json.tree(Map.of("metadata", Map.of("annotations", Map.of(key, value)))).toString());
   }
 
-  /** Asks for its deletion, and does not wait. */
+  /** Lets the operator start its removal at once, whatever else is being removed. */
+  public KubeObject confirmRemoval() {
+    return annotate("coral-operator.io/confirm-removal", "true");
+  }
+
+  /** Asks for its deletion, and does not wait. One of the operator's kinds is confirmed first. */
   public void delete() {
+    if (path.startsWith("/apis/coral-operator.io/") && !namespace.isEmpty()) {
+      confirmRemoval();
+    }
+    deleteUnconfirmed();
+  }
+
+  /** A plain deletion, as a prune makes it. */
+  public void deleteUnconfirmed() {
     server.send(server.request(path).DELETE());
   }
 
