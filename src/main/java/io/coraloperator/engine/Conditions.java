@@ -1,8 +1,8 @@
 package io.coraloperator.engine;
 
 import io.coraloperator.api.Api;
-import io.coraloperator.api.Managed;
 import io.coraloperator.api.PlannedChange;
+import io.coraloperator.api.Reported;
 import io.coraloperator.api.StatusCondition;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -23,10 +23,10 @@ final class Conditions {
   private static final Pattern INCIDENTAL =
       Pattern.compile("[0-9a-fA-F:.TZ-]*[0-9][0-9a-fA-F:.TZ-]{4,}");
 
-  private final Managed resource;
+  private final Reported resource;
   private final Redactor redactor;
 
-  Conditions(Managed resource, Redactor redactor) {
+  Conditions(Reported resource, Redactor redactor) {
     this.resource = resource;
     this.redactor = redactor;
   }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.coraloperator.api.FieldChange;
-import io.coraloperator.api.Managed;
 import io.coraloperator.api.PlannedChange;
+import io.coraloperator.api.Reported;
 import io.fabric8.kubernetes.api.model.EventBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -31,7 +31,7 @@ final class Events {
     this.management = management;
   }
 
-  void changed(Managed resource, Change.Action action, PlannedChange change, boolean drift) {
+  void changed(Reported resource, Change.Action action, PlannedChange change, boolean drift) {
     String fields =
         requireNonNullElse(change.fields(), List.<FieldChange>of()).stream()
             .map(FieldChange::toString)
@@ -45,7 +45,7 @@ final class Events {
         message);
   }
 
-  void post(Managed resource, boolean warning, String reason, String message) {
+  void post(Reported resource, boolean warning, String reason, String message) {
     LOG.logf(
         warning ? Logger.Level.WARN : Logger.Level.INFO,
         "%s %s: %s: %s",

@@ -1,7 +1,7 @@
 package io.coraloperator.engine;
 
-import io.coraloperator.api.Managed;
 import io.coraloperator.api.Progress;
+import io.coraloperator.api.Reported;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
 /** The only writes that the operator makes to a user's resource: finalizers and status. */
 final class ResourceWriter {
   private final KubernetesClient management;
-  private Managed latest;
+  private Reported latest;
 
-  ResourceWriter(KubernetesClient management, Managed resource) {
+  ResourceWriter(KubernetesClient management, Reported resource) {
     this.management = management;
     this.latest = resource;
   }
@@ -67,7 +67,7 @@ final class ResourceWriter {
                   PatchContext.of(PatchType.JSON),
                   management.getKubernetesSerialization().asJson(operations));
     } catch (KubernetesClientException e) {
-      Managed now = management.resource(latest).get();
+      Reported now = management.resource(latest).get();
       if (now == null
           || !now.getMetadata()
               .getResourceVersion()

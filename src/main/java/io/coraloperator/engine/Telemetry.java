@@ -1,6 +1,6 @@
 package io.coraloperator.engine;
 
-import io.coraloperator.api.Managed;
+import io.coraloperator.api.Reported;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -27,6 +27,9 @@ public final class Telemetry {
   private final MeterRegistry registry;
   private final Map<String, Standing> resources = new ConcurrentHashMap<>();
 
+  /** The kind of each resource whose removal is held, by UID. */
+  private final Map<String, String> heldRemovals = new ConcurrentHashMap<>();
+
   public Telemetry(MeterRegistry registry) {
     this.registry = registry;
   }
@@ -39,8 +42,18 @@ public final class Telemetry {
     registry.counter("coral.cloud.throttles", "account", account, "service", service).increment();
   }
 
+  /** For a kind that changes and removes things. */
   void register(String kind) {
     registry.counter("coral.drift.repairs", "kind", kind);
+    Gauge.builder(
+            "coral.removals.held",
+            () -> heldRemovals.values().stream().filter(kind::equals).count())
+        .tag("kind", kind)
+        .register(registry);
+    registerStates(kind);
+  }
+
+  void registerStates(String kind) {
     for (State state : State.values()) {
       Standing standing = new Standing(kind, state);
       Gauge.builder(
@@ -50,11 +63,16 @@ public final class Telemetry {
     }
   }
 
-  void driftRepair(Managed resource) {
+  void driftRepair(Reported resource) {
     registry.counter("coral.drift.repairs", "kind", resource.getKind()).increment();
   }
 
-  void pass(Managed resource, State state, Duration took) {
+  void removalHeld(Reported resource, boolean held) {
+    heldRemovals.compute(
+        resource.getMetadata().getUid(), (_, _) -> held ? resource.getKind() : null);
+  }
+
+  void pass(Reported resource, State state, Duration took) {
     resources.put(resource.getMetadata().getUid(), new Standing(resource.getKind(), state));
     Timer.builder("coral.pass.duration")
         .tag("kind", resource.getKind())
@@ -68,5 +86,6 @@ public final class Telemetry {
 
   void forget(String uid) {
     resources.remove(uid);
+    heldRemovals.remove(uid);
   }
 }

@@ -1,8 +1,8 @@
 package io.coraloperator.engine;
 
 import io.coraloperator.api.Api;
-import io.coraloperator.api.Managed;
 import io.coraloperator.api.Progress;
+import io.coraloperator.api.Reported;
 import io.coraloperator.api.StatusCondition;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
@@ -61,7 +61,7 @@ final class Tracker {
   /**
    * Whether the resource has been Ready with nothing new asked since, so that a change is drift.
    */
-  boolean settledBefore(Managed resource) {
+  boolean settledBefore(Reported resource) {
     Progress last = resource.getStatus();
     Optional<String> reenrol = resource.annotation(Api.REENROL_AT);
     if (inputChanged.getAndSet(false)

@@ -1,0 +1,24 @@
+package io.coraloperator.api;
+
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A kind to which the operator gives conditions and events. */
+// Without this, HasMetadata's deserializer is inherited, and calls itself without end.
+@JsonDeserialize(using = JsonDeserializer.None.class)
+public interface Reported extends HasMetadata {
+  @Nullable Progress getStatus();
+
+  default Optional<String> annotation(String name) {
+    return Optional.ofNullable(getMetadata().getAnnotations().get(name));
+  }
+
+  /** For example {@code fleet/prod-eu}, or the name alone for a kind with no namespace. */
+  default String qualifiedName() {
+    String namespace = getMetadata().getNamespace();
+    return (namespace == null ? "" : namespace + "/") + getMetadata().getName();
+  }
+}
