@@ -874,6 +874,37 @@ spec:
               addon:
                 description: "Which add-on this is."
                 type: "string"
+              claim:
+                description: "Whether this resource is the one that manages what it\
+                  \ declares."
+                properties:
+                  clusterId:
+                    description: "The cloud id of the cluster that the claim is on."
+                    type: "string"
+                  clusterUid:
+                    description: "The UID of that cluster's kube-system namespace."
+                    type: "string"
+                  refusedSince:
+                    description: "Since when the holder's credentials have been refused."
+                    type: "string"
+                  since:
+                    description: "Since when it has held the claim, or waited for\
+                      \ it."
+                    type: "string"
+                  state:
+                    description: "None: it has not shown that it can do the job. Standby:\
+                      \ it can, and waits. Requested: it is about to take the claim.\
+                      \ Held: it manages the thing. Offered: it is handing over."
+                    enum:
+                    - "Held"
+                    - "None"
+                    - "Offered"
+                    - "Requested"
+                    - "Standby"
+                    type: "string"
+                required:
+                - "state"
+                type: "object"
               clusterNotFoundSince:
                 description: "During a deletion, since when the cloud has not had\
                   \ the cluster."
@@ -987,6 +1018,32 @@ spec:
                 required:
                 - "name"
                 - "namespace"
+                type: "object"
+              removal:
+                description: "The removal that has been asked for, if any."
+                properties:
+                  askedAt:
+                    description: "When it was asked for."
+                    type: "string"
+                  startsAt:
+                    description: "When a pending removal starts, unless it is held\
+                      \ first."
+                    type: "string"
+                  state:
+                    description: "Undecided: it may yet be a hand-over. Inactive:\
+                      \ for now it removes nothing from a live cluster. Pending: it\
+                      \ has not started. Held: it is part of a burst. Started: it\
+                      \ is under way."
+                    enum:
+                    - "Held"
+                    - "Inactive"
+                    - "Pending"
+                    - "Started"
+                    - "Undecided"
+                    type: "string"
+                required:
+                - "askedAt"
+                - "state"
                 type: "object"
               resolvedVersion:
                 description: "The version that managed.version stands for."

@@ -455,6 +455,37 @@ spec:
           status:
             description: "What the operator found at its last pass."
             properties:
+              claim:
+                description: "Whether this resource is the one that manages what it\
+                  \ declares."
+                properties:
+                  clusterId:
+                    description: "The cloud id of the cluster that the claim is on."
+                    type: "string"
+                  clusterUid:
+                    description: "The UID of that cluster's kube-system namespace."
+                    type: "string"
+                  refusedSince:
+                    description: "Since when the holder's credentials have been refused."
+                    type: "string"
+                  since:
+                    description: "Since when it has held the claim, or waited for\
+                      \ it."
+                    type: "string"
+                  state:
+                    description: "None: it has not shown that it can do the job. Standby:\
+                      \ it can, and waits. Requested: it is about to take the claim.\
+                      \ Held: it manages the thing. Offered: it is handing over."
+                    enum:
+                    - "Held"
+                    - "None"
+                    - "Offered"
+                    - "Requested"
+                    - "Standby"
+                    type: "string"
+                required:
+                - "state"
+                type: "object"
               conditions:
                 description: "Ready, Reconciling (still trying), Stalled (needs a\
                   \ person), and the details behind them."
@@ -565,6 +596,32 @@ spec:
                   - "object"
                   type: "object"
                 type: "array"
+              removal:
+                description: "The removal that has been asked for, if any."
+                properties:
+                  askedAt:
+                    description: "When it was asked for."
+                    type: "string"
+                  startsAt:
+                    description: "When a pending removal starts, unless it is held\
+                      \ first."
+                    type: "string"
+                  state:
+                    description: "Undecided: it may yet be a hand-over. Inactive:\
+                      \ for now it removes nothing from a live cluster. Pending: it\
+                      \ has not started. Held: it is part of a burst. Started: it\
+                      \ is under way."
+                    enum:
+                    - "Held"
+                    - "Inactive"
+                    - "Pending"
+                    - "Started"
+                    - "Undecided"
+                    type: "string"
+                required:
+                - "askedAt"
+                - "state"
+                type: "object"
             type: "object"
         required:
         - "spec"

@@ -29,13 +29,14 @@ coral-operator{{ with .Values.shard.name }}-{{ . }}{{ end }}
 {{- end }}
 
 {{- define "coral-operator.namespacedRules" -}}
-# Patch is for finalizers.
-- apiGroups: [coral-operator.io]
-  resources: {{ include "coral-operator.namespacedKinds" . }}
-  verbs: [patch]
-- apiGroups: [coral-operator.io]
-  resources: [coralclusters/status, coraladdons/status, coralnodepools/status]
-  verbs: [patch, update]
+# The record of the namespace's last removals. A create cannot be limited by name.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [create]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [coral-operator-removals]
+  verbs: [get, patch]
 - apiGroups: [""]
   resources: [secrets, configmaps]
   verbs: [get, list, watch]

@@ -17,6 +17,25 @@ rules:
   - apiGroups: [coral-operator.io]
     resources: [coralaccounts, coralclusters, coraladdons, coralnodepools]
     verbs: [get, list, watch]
+  # For finalizers and annotations. A namespace that is being deleted loses its Roles first.
+  - apiGroups: [coral-operator.io]
+    resources: [coralaccounts, coralclusters, coraladdons, coralnodepools]
+    verbs: [patch]
+  - apiGroups: [coral-operator.io]
+    resources: [coralaccounts/status, coralclusters/status, coraladdons/status, coralnodepools/status]
+    verbs: [patch]
+  # To tell a removal from the deletion of a whole namespace or CRD.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get, list, watch]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames:
+      - coralaccounts.coral-operator.io
+      - coralclusters.coral-operator.io
+      - coraladdons.coral-operator.io
+      - coralnodepools.coral-operator.io
+    verbs: [get, list, watch]
   {{- if not .Values.watchNamespaces }}
   {{- include "coral-operator.namespacedRules" . | nindent 2 }}
   {{- end }}

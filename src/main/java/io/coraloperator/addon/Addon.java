@@ -14,9 +14,9 @@ interface Addon {
    */
   void remove(Steps steps, Step after, boolean clusterGone);
 
-  /** Holds when no older resource claims the same add-on. */
-  default Step held(Claim claim, String thing) {
-    return claim.step(thing);
+  /** Holds when this resource is the one that manages the add-on. */
+  default Step held(Claim claim) {
+    return claim.step();
   }
 
   /** Notes what this pass has learned. */

@@ -2,10 +2,9 @@ package io.coraloperator.addon;
 
 import io.coraloperator.api.AddonSpec;
 import io.coraloperator.api.CoralAddon;
-import io.coraloperator.api.Managed;
-import io.coraloperator.cluster.ClusterHandle;
 import io.coraloperator.cluster.Clusters;
 import io.coraloperator.cluster.Fleet;
+import io.coraloperator.cluster.PartContext;
 import io.coraloperator.cluster.PartEngine;
 import io.coraloperator.engine.Claim;
 import io.coraloperator.engine.Once;
@@ -15,9 +14,7 @@ import io.coraloperator.helm.Helm;
 import io.coraloperator.helm.ReleaseName;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import jakarta.inject.Singleton;
-import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 
 /** Runs CoralAddons. Each sort of {@link Addon} lists what that means. */
 @Singleton
@@ -27,39 +24,22 @@ public final class AddonReconciler extends PartEngine<CoralAddon> {
   private final Fleet fleet;
 
   AddonReconciler(Services services, Clusters clusters, Helm helm, Fleet fleet) {
-    super(services, clusters.parts(CoralAddon.class, CoralAddon.FINALIZER));
+    super(services, clusters.parts(CoralAddon.class));
     this.helm = helm;
     this.fleet = fleet;
   }
 
   @Override
-  protected Work work(CoralAddon addon, Once<ClusterHandle> cluster, Claim claim, Pass pass) {
-    // One that names another release cannot carry this one on, so it is no heir.
-    Supplier<List<? extends Managed>> others =
-        () ->
-            claim.others().get().stream()
-                .filter(
-                    other ->
-                        !addon.isMarkedForDeletion()
-                            || releaseOf(((CoralAddon) other).getSpec())
-                                .equals(releaseOf(addon.getSpec())))
-                .toList();
-    String lock =
-        claim
-            .key()
-            .replace(addon.claimed(), "add-on " + SecondCopy.family(addon.getSpec().addonName()));
-    boolean usesCloud =
-        addon.getSpec().priorityClasses() == null && addon.getSpec().serviceDnsMappings() == null;
-    var own =
-        new Claim(addon, claim.finalizer(), lock, others, claim.lacksCloud().and(_ -> usesCloud));
+  protected Work work(CoralAddon addon, PartContext<CoralAddon> context, Pass pass) {
     return new AddonWork(
         addon,
-        new Once<>(() -> new Site(addon, cluster.get(), fleet, pass)),
-        own,
-        site -> choose(site, own));
+        context,
+        new Once<>(() -> new Site(addon, context.cluster(), fleet, pass)),
+        this::choose);
   }
 
-  private static Optional<ReleaseName> releaseOf(AddonSpec spec) {
+  /** Empty for an add-on that has no chart. */
+  static Optional<ReleaseName> releaseOf(AddonSpec spec) {
     return service(spec).map(service -> Installed.nameOf(spec, service.upstream()));
   }
 

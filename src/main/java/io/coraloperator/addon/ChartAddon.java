@@ -91,9 +91,8 @@ final class ChartAddon implements Addon {
   }
 
   @Override
-  public Step held(Claim claim, String thing) {
+  public Step held(Claim claim) {
     return claim.step(
-        thing,
         "Delete one of the two. If both name the same release, that removes nothing; else the one that remains installs its own.");
   }
 

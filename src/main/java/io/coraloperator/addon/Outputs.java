@@ -1,7 +1,9 @@
 package io.coraloperator.addon;
 
 import io.coraloperator.api.AddonStatus;
+import io.coraloperator.api.ClaimRecord;
 import io.coraloperator.api.ReleaseRecord;
+import io.coraloperator.api.RemovalRecord;
 import io.coraloperator.engine.Summary;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,12 +28,19 @@ final class Outputs {
     executionRoleArns = last.executionRoleArns();
   }
 
-  AddonStatus status(Summary summary, String addon, @Nullable String clusterNotFoundSince) {
+  AddonStatus status(
+      Summary summary,
+      ClaimRecord claim,
+      @Nullable RemovalRecord removal,
+      String addon,
+      @Nullable String clusterNotFoundSince) {
     return new AddonStatus(
         summary.observedGeneration(),
         summary.conditions(),
         summary.plan(),
         summary.lastHandledReconcileAt(),
+        claim,
+        removal,
         addon,
         version,
         resolvedVersion,

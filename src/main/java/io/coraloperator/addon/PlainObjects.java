@@ -63,7 +63,7 @@ final class PlainObjects implements Addon {
       Site site, Map<String, PriorityClassSpec> classes, Claim claim) {
     return new PlainObjects(
         site,
-        () -> claim.heir().isPresent(),
+        claim::hasRival,
         PriorityClass.class,
         classes.entrySet().stream()
             // The cluster takes a new default only once the old one is gone.
@@ -81,7 +81,7 @@ final class PlainObjects implements Addon {
   static PlainObjects dnsMappings(Site site, Map<String, DnsMappingSpec> mappings, Claim claim) {
     return new PlainObjects(
         site,
-        () -> claim.heir().isPresent(),
+        claim::hasRival,
         Service.class,
         mappings.entrySet().stream()
             .map(
@@ -124,9 +124,8 @@ final class PlainObjects implements Addon {
   }
 
   @Override
-  public Step held(Claim claim, String thing) {
+  public Step held(Claim claim) {
     return claim.step(
-        thing,
         "A cluster has one such resource. Merge the entries into one before deleting the other: the one that remains removes what it does not list.");
   }
 

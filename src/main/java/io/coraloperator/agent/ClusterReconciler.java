@@ -31,6 +31,6 @@ public final class ClusterReconciler extends Engine<CoralCluster> {
   @Override
   protected Work work(CoralCluster cluster, Pass pass) {
     return new ClusterWork(
-        new Installation(clusters.open(cluster, pass), helm), fleet, controlPlane, pass);
+        new Installation(clusters.open(cluster, pass), helm), fleet, clusters, controlPlane, pass);
   }
 }

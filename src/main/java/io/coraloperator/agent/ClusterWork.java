@@ -2,12 +2,16 @@ package io.coraloperator.agent;
 
 import io.coraloperator.agent.identity.AgentIdentity;
 import io.coraloperator.api.AgentSpec;
+import io.coraloperator.api.ClaimRecord;
 import io.coraloperator.api.ClusterId;
 import io.coraloperator.api.ClusterPart;
 import io.coraloperator.api.ClusterStatus;
 import io.coraloperator.api.CoralCluster;
-import io.coraloperator.api.Lifecycle;
+import io.coraloperator.api.RemovalRecord;
+import io.coraloperator.cluster.Clusters;
 import io.coraloperator.cluster.Fleet;
+import io.coraloperator.cluster.Job;
+import io.coraloperator.engine.Bursts;
 import io.coraloperator.engine.Claim;
 import io.coraloperator.engine.Once;
 import io.coraloperator.engine.Pass;
@@ -18,9 +22,12 @@ import io.coraloperator.engine.Work;
 import io.coraloperator.helm.Revision;
 import io.coraloperator.oci.OkeCluster;
 import io.coraloperator.target.CloudCluster;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One pass over a CoralCluster. */
 final class ClusterWork implements Work {
@@ -31,10 +38,12 @@ final class ClusterWork implements Work {
   private final Optional<AgentIdentity> identity;
   private final Optional<Connect> connect;
   private final Once<Disconnect> disconnect;
-  private final Claimants claimants;
+  private final Claim claim;
+  private final Bursts bursts;
   private final Supplier<List<ClusterPart>> parts;
 
-  ClusterWork(Installation agent, Fleet fleet, ControlPlane controlPlane, Pass pass) {
+  ClusterWork(
+      Installation agent, Fleet fleet, Clusters clusters, ControlPlane controlPlane, Pass pass) {
     this.agent = agent;
     this.resource = agent.cluster.resource();
     this.parts = () -> fleet.partsOf(resource, pass);
@@ -49,7 +58,18 @@ final class ClusterWork implements Work {
     this.connect = spec.map(declared -> new Connect(declared, agent, identity, controlPlane, pass));
     this.disconnect =
         new Once<>(() -> new Disconnect(agent, identity, controlPlane, pass.redactor()));
-    this.claimants = new Claimants(agent.cluster, fleet, pass);
+    this.claim =
+        clusters.claim(
+            agent.cluster,
+            Job.of(this::requireRights, cluster -> AgentIdentity.clusterOf(cluster).isPresent()),
+            pass);
+    this.bursts = clusters.bursts(resource, pass);
+  }
+
+  private void requireRights() {
+    // A read goes first, because the API server's refusal of it names the principal.
+    agent.release.current();
+    agent.cluster.target().get().requireRight("patch", Deployment.class, AgentObjects.NAME);
   }
 
   @Override
@@ -58,7 +78,8 @@ final class ClusterWork implements Work {
     Step cloud = steps.add(CLUSTER_REACHABLE, agent.cluster.cloudStep());
     Step reached = steps.add(CLUSTER_REACHABLE, agent.cluster.targetStep().needs(cloud));
     connect.ifPresent(
-        connection -> connection.ensure(steps, claimants.held(steps, Connect.INSTALLED, reached)));
+        connection ->
+            connection.ensure(steps, steps.add(Connect.INSTALLED, claim.step().needs(reached))));
     return steps.list();
   }
 
@@ -68,8 +89,38 @@ final class ClusterWork implements Work {
   }
 
   @Override
-  public boolean withdrawn() {
-    return connect.isEmpty();
+  public String atStake() {
+    return "Coral's agent and its cloud access; connecting again takes a new token";
+  }
+
+  @Override
+  public String clusterName() {
+    return resource
+        .getSpec()
+        .clusterId()
+        .map(ClusterId::toString)
+        .or(() -> Optional.ofNullable(resource.lastStatus().endpoint()))
+        .orElse("its cluster");
+  }
+
+  @Override
+  public Duration removalDelay() {
+    return Duration.ofSeconds(30);
+  }
+
+  @Override
+  public boolean mayRemoveNothing() {
+    return false;
+  }
+
+  @Override
+  public boolean clusterIsGone() {
+    return agent.cluster.seemsGone();
+  }
+
+  @Override
+  public Bursts bursts() {
+    return bursts;
   }
 
   @Override
@@ -79,11 +130,12 @@ final class ClusterWork implements Work {
 
   @Override
   public Claim claim() {
-    return claimants.claim;
+    return claim;
   }
 
   @Override
-  public ClusterStatus status(Summary summary) {
+  public ClusterStatus status(
+      Summary summary, ClaimRecord claimRecord, @Nullable RemovalRecord removal) {
     ClusterStatus last = resource.lastStatus();
     boolean connected = connect.isPresent() || resource.hasFinalizer(CoralCluster.FINALIZER);
     // What a pass did not get to see stays as it was, until the agent is no longer this resource's.
@@ -96,6 +148,8 @@ final class ClusterWork implements Work {
         summary.conditions(),
         summary.plan(),
         summary.lastHandledReconcileAt(),
+        claimRecord,
+        removal,
         resource.getSpec().clusterId().map(ClusterId::service).orElse("None"),
         agent.cluster.reachedEndpoint().orElse(last.endpoint()),
         described.map(CloudCluster::kubernetesVersion).orElse(last.kubernetesVersion()),
@@ -117,7 +171,7 @@ final class ClusterWork implements Work {
         connect.flatMap(connection -> connection.enrolment.spentToken()).orElse(last.spentToken()),
         disconnect
             .known()
-            .filter(_ -> resource.getSpec().mode() == Lifecycle.Mode.APPLY)
+            .filter(_ -> !agent.cluster.planning())
             .map(Disconnect::record)
             .orElse(null));
   }

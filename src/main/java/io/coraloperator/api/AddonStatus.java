@@ -13,6 +13,8 @@ public record AddonStatus(
     @Nullable List<StatusCondition> conditions,
     @Nullable List<PlannedChange> plan,
     @Nullable String lastHandledReconcileAt,
+    @Nullable ClaimRecord claim,
+    @Nullable RemovalRecord removal,
     @JsonPropertyDescription("Which add-on this is.") @Nullable String addon,
     @JsonPropertyDescription("The installed version of the chart or of the managed add-on.")
         @Nullable String version,
@@ -28,9 +30,18 @@ public record AddonStatus(
         @Nullable List<String> executionRoleArns,
     @JsonPropertyDescription("During a deletion, since when the cloud has not had the cluster.")
         @Nullable String clusterNotFoundSince)
-    implements Progress {
+    implements ManagedStatus {
   public static final AddonStatus NONE =
-      new AddonStatus(null, null, null, null, null, null, null, null, null, null, null, null, null);
+      new AddonStatus(
+          null, null, null, null, null, null, null, null, null, null, null, null, null, null, null);
+
+  @Override
+  public boolean showsWork() {
+    return release != null
+        || version != null
+        || executionRoleArns != null
+        || condition("Ready").filter(StatusCondition::holds).isPresent();
+  }
 
   /** A create or an update. One that has failed is not made again. */
   @JsonInclude(JsonInclude.Include.NON_NULL)

@@ -9,11 +9,6 @@ public interface ClusterPart extends Managed {
   @Override
   Spec getSpec();
 
-  /**
-   * What it manages in its cluster, such as "node pool blue". Equal for two claims on one thing.
-   */
-  String claimed();
-
   /** The part of its status that other parts act on. They are woken when it changes. */
   default String outcome() {
     return "";

@@ -12,6 +12,8 @@ public record ClusterStatus(
     @Nullable List<StatusCondition> conditions,
     @Nullable List<PlannedChange> plan,
     @Nullable String lastHandledReconcileAt,
+    @Nullable ClaimRecord claim,
+    @Nullable RemovalRecord removal,
     @JsonPropertyDescription("EKS, AKS, OKE, or None for a cluster with no clusterResourceId.")
         @Nullable String cloud,
     @JsonPropertyDescription("The API server that the operator last reached.")
@@ -35,10 +37,15 @@ public record ClusterStatus(
         @Nullable String spentToken,
     @JsonPropertyDescription("How far a disconnect has come.")
         @Nullable DisconnectRecord disconnect)
-    implements Progress {
+    implements ManagedStatus {
 
   public static final ClusterStatus NONE =
       new ClusterStatus(
           null, null, null, null, null, null, null, null, null, null, null, null, null, null, null,
-          null);
+          null, null, null);
+
+  @Override
+  public boolean showsWork() {
+    return release != null || roleArn != null || clientId != null;
+  }
 }

@@ -56,4 +56,9 @@ public class CoralAddon extends CustomResource<AddonSpec, AddonStatus> implement
     return (getSpec().managed() == null ? "the add-on " : "the EKS add-on ")
         + getSpec().addonName();
   }
+
+  @Override
+  public String finalizer() {
+    return FINALIZER;
+  }
 }

@@ -32,6 +32,9 @@ public class CoralCluster extends CustomResource<ClusterSpec, ClusterStatus> imp
   /** Borne by the resource that must disconnect the agent before it goes. */
   public static final String FINALIZER = Api.GROUP + "/connection";
 
+  /** What every CoralCluster with an agent claims. */
+  public static final String AGENT = "this cluster's agent";
+
   @Override
   @Required
   @JsonPropertyDescription("The cluster, and the agent that it should run.")
@@ -48,5 +51,20 @@ public class CoralCluster extends CustomResource<ClusterSpec, ClusterStatus> imp
   /** The status of the last pass, or an empty one. */
   public ClusterStatus lastStatus() {
     return requireNonNullElse(getStatus(), ClusterStatus.NONE);
+  }
+
+  @Override
+  public String finalizer() {
+    return FINALIZER;
+  }
+
+  @Override
+  public String claimed() {
+    return AGENT;
+  }
+
+  @Override
+  public boolean leaving() {
+    return isMarkedForDeletion() || getSpec().agent() == null;
   }
 }

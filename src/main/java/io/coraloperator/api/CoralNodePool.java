@@ -81,4 +81,9 @@ public class CoralNodePool extends CustomResource<NodePoolSpec, NodePoolStatus>
   public String claimed() {
     return "node pool " + getSpec().name();
   }
+
+  @Override
+  public String finalizer() {
+    return FINALIZER;
+  }
 }

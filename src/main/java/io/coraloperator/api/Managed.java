@@ -1,8 +1,55 @@
 package io.coraloperator.api;
 
 import io.fabric8.kubernetes.api.model.Namespaced;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A namespaced kind that the engine runs. */
 public interface Managed extends Reported, Namespaced {
   Lifecycle getSpec();
+
+  @Override
+  @Nullable ManagedStatus getStatus();
+
+  /** The finalizer of the resource that must clean up before it goes. */
+  String finalizer();
+
+  /**
+   * What it manages in its cluster, such as "node pool blue". Equal for two claims on one thing.
+   */
+  String claimed();
+
+  /** Whether it is being deleted, or its spec has stopped asking for what it claims. */
+  default boolean leaving() {
+    return isMarkedForDeletion();
+  }
+
+  default Optional<ClaimRecord> claim() {
+    return Optional.ofNullable(getStatus()).map(ManagedStatus::claim);
+  }
+
+  default Optional<RemovalRecord> removal() {
+    return Optional.ofNullable(getStatus()).map(ManagedStatus::removal);
+  }
+
+  /**
+   * Anyone can write a finalizer, so only status counts. One from release 0.1.0 has no claim, and
+   * is believed if it shows work.
+   */
+  default ClaimRecord.State claimState() {
+    ManagedStatus status = getStatus();
+    boolean worked = status != null && status.showsWork() && hasFinalizer(finalizer());
+    return claim()
+        .map(ClaimRecord::state)
+        .orElse(worked ? ClaimRecord.State.HELD : ClaimRecord.State.NONE);
+  }
+
+  /** Whether it holds the claim, and has something to clean up. */
+  default boolean holdsClaim() {
+    return claimState().holds() && hasFinalizer(finalizer());
+  }
+
+  default boolean removalConfirmed() {
+    return annotation(Api.CONFIRM_REMOVAL).map(String::strip).map(Boolean::valueOf).orElse(false);
+  }
 }

@@ -13,6 +13,8 @@ public record NodePoolStatus(
     @Nullable List<StatusCondition> conditions,
     @Nullable List<PlannedChange> plan,
     @Nullable String lastHandledReconcileAt,
+    @Nullable ClaimRecord claim,
+    @Nullable RemovalRecord removal,
     @JsonPropertyDescription("The manifest's size, such as 3, or its bounds, such as 4-12.")
         @Nullable String declaredSize,
     @JsonPropertyDescription("The pool as its cloud last reported it.") @Nullable Live live,
@@ -21,10 +23,15 @@ public record NodePoolStatus(
     @JsonPropertyDescription(
             "During a deletion, when the cloud first said that the cluster does not exist.")
         @Nullable String notFoundSince)
-    implements Progress {
+    implements ManagedStatus {
 
   public static final NodePoolStatus NONE =
-      new NodePoolStatus(null, null, null, null, null, null, null, null);
+      new NodePoolStatus(null, null, null, null, null, null, null, null, null, null);
+
+  @Override
+  public boolean showsWork() {
+    return live != null || operation != null;
+  }
 
   /** A pool as its cloud reports it. */
   @JsonInclude(JsonInclude.Include.NON_NULL)

@@ -1,10 +1,12 @@
 package io.coraloperator.cluster;
 
+import io.coraloperator.api.ClaimRecord;
 import io.coraloperator.api.CoralCluster;
 import io.coraloperator.api.SecretKeyRef;
 import io.coraloperator.engine.Once;
 import io.coraloperator.engine.Pass;
 import io.coraloperator.engine.Problem;
+import io.coraloperator.engine.Read;
 import io.coraloperator.engine.Reason;
 import io.coraloperator.engine.Step;
 import io.coraloperator.engine.StoredSecret;
@@ -74,10 +76,26 @@ public final class ClusterHandle {
     return Step.check("the cluster's API server", target::get);
   }
 
-  /** Whether this pass has reached another API server than the last one did. */
+  /** Whether this pass has reached another cluster than the last one did. */
   public boolean hasMoved() {
-    String last = cluster.lastStatus().endpoint();
-    return last != null && reachedEndpoint().filter(reached -> !reached.equals(last)).isPresent();
+    Optional<String> lastUid = cluster.claim().map(ClaimRecord::clusterUid);
+    return lastUid.isPresent()
+        ? differ(lastUid, reachedUid())
+        : differ(Optional.ofNullable(cluster.lastStatus().endpoint()), reachedEndpoint());
+  }
+
+  private static boolean differ(Optional<String> last, Optional<String> reached) {
+    return last.isPresent() && reached.isPresent() && !last.equals(reached);
+  }
+
+  /** The UID of the kube-system namespace, if this pass has reached the API server. */
+  Optional<String> reachedUid() {
+    return target.known().map(Target::uid);
+  }
+
+  /** Whether the cloud no longer has the cluster, and its API server is silent. */
+  public boolean seemsGone() {
+    return missingFromCloud() && !answers();
   }
 
   /** The API server, if this pass has reached it. */
@@ -103,14 +121,17 @@ public final class ClusterHandle {
         .or(
             () ->
                 Optional.ofNullable(cluster.getSpec().kubeconfigSecretRef())
-                    .flatMap(
-                        ref ->
-                            new Once<>(
-                                    () -> Kubeconfig.from(secret(ref), ref.key(), pass.redactor()))
-                                .attempt())
+                    .flatMap(this::readable)
                     .map(stored -> ClusterAccess.endpoint(stored.server())))
         .filter(endpoint -> Turns.mayHang(() -> Targets.answers(endpoint, proxy.get())))
         .isPresent();
+  }
+
+  private Optional<Kubeconfig> readable(SecretKeyRef ref) {
+    return Read.of(() -> Kubeconfig.from(secret(ref), ref.key(), pass.redactor()))
+            instanceof Read.Found(Kubeconfig found)
+        ? Optional.of(found)
+        : Optional.empty();
   }
 
   private StoredSecret secret(SecretKeyRef ref) {
@@ -134,7 +155,7 @@ public final class ClusterHandle {
         // A server that was verified before stays usable while the account is gone or the cloud is
         // down.
         if (cloud.isPresent()
-            && (described.attempt().isPresent()
+            && (Read.of(described) instanceof Read.Found
                 || !access.endpoint().equals(cluster.lastStatus().endpoint()))) {
           requireSameCluster(access.server(), secret);
         }

@@ -1,12 +1,15 @@
 package io.coraloperator.cluster;
 
 import io.coraloperator.api.AccountSpec;
+import io.coraloperator.api.ClaimRecord;
 import io.coraloperator.api.ClusterId;
 import io.coraloperator.api.ClusterPart;
 import io.coraloperator.api.CoralAccount;
 import io.coraloperator.api.CoralCluster;
+import io.coraloperator.api.Managed;
+import io.coraloperator.claims.ClusterKey;
 import io.coraloperator.engine.Catalog;
-import io.coraloperator.engine.Once;
+import io.coraloperator.engine.Controls;
 import io.coraloperator.engine.Pass;
 import io.coraloperator.engine.Problem;
 import io.coraloperator.engine.Reason;
@@ -14,7 +17,7 @@ import io.coraloperator.engine.Watches;
 import io.coraloperator.target.ConnectProxy;
 import jakarta.inject.Singleton;
 import java.net.URI;
-import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -23,75 +26,90 @@ import java.util.stream.Stream;
 /** The management cluster's accounts and clusters, and who may use what. */
 @Singleton
 public final class Fleet {
-  /** The key of clusters that have not had a pass, whose endpoint is not known yet. */
-  private static final String UNSEEN = "unseen";
-
+  final Catalog<CoralCluster> clusters;
   private final Catalog<CoralAccount> accounts;
-  private final Catalog<CoralCluster> clusters;
-
   private final Optional<Catalog<CoralCluster>> shard;
   private final List<Catalog<? extends ClusterPart>> parts = new CopyOnWriteArrayList<>();
   private final Watches watches;
-  private final Instant started = Instant.now();
 
   Fleet(Watches watches) {
     this.watches = watches;
     shard = watches.shard(CoralCluster.class, cluster -> List.of(cluster.qualifiedName()));
     accounts =
         watches.catalog(CoralAccount.class, account -> List.of(account.getMetadata().getName()));
-    clusters =
-        watches.catalog(
-            CoralCluster.class,
-            cluster ->
-                Stream.of(
-                        List.of(cluster.qualifiedName()),
-                        identities(cluster),
-                        cluster.getStatus() == null ? List.of(UNSEEN) : List.<String>of())
-                    .flatMap(List::stream)
-                    .toList());
+    clusters = watches.catalog(CoralCluster.class, Fleet::keys);
   }
 
-  /**
-   * What tells one real cluster from another: its id in the cloud, and the endpoint last reached.
-   */
-  public static List<String> identities(CoralCluster cluster) {
-    return Stream.concat(
-            cluster.getSpec().clusterId().map(ClusterId::key).stream(),
-            Stream.ofNullable(cluster.lastStatus().endpoint()))
-        .toList();
-  }
-
-  /** Equal for CoralClusters of one real cluster, as far as that is known. */
-  public static String lockKey(CoralCluster cluster) {
-    return identities(cluster).stream().findFirst().orElse(cluster.qualifiedName());
+  private static List<String> keys(CoralCluster cluster) {
+    List<String> keys = new ArrayList<>(Keys.of(cluster));
+    keys.add(cluster.qualifiedName());
+    cluster.getSpec().clusterId().map(ClusterId::key).ifPresent(keys::add);
+    if (cluster.claim().map(ClaimRecord::clusterUid).isEmpty()) {
+      Optional.ofNullable(cluster.lastStatus().endpoint()).ifPresent(keys::add);
+    }
+    return keys;
   }
 
   /** The cluster's account, if it admits this namespace and this cluster. */
   CoralAccount account(CoralCluster cluster, ClusterId id, Pass pass) {
     String name = cluster.getSpec().accountRef().name();
-    String namespace = cluster.getMetadata().getNamespace();
     CoralAccount account =
-        accounts.find(pass, name).stream()
-            .findFirst()
+        accountOf(cluster, pass)
             .orElseThrow(
                 () ->
                     new Problem(
                         Reason.ACCOUNT_NOT_FOUND,
                         "CoralAccount %s does not exist. Create it, or name another in spec.accountRef."
                             .formatted(name)));
-    if (!account.getSpec().allowsNamespace(namespace)) {
+    Optional<String> refusal = refusal(account, cluster, id);
+    if (refusal.isPresent()) {
+      throw new Problem(Reason.ACCOUNT_NOT_ALLOWED, refusal.get());
+    }
+    if (account.isMarkedForDeletion() && !pass.removing()) {
       throw new Problem(
-          Reason.ACCOUNT_NOT_ALLOWED,
+          Reason.ACCOUNT_NOT_FOUND,
+          "CoralAccount %s is being deleted, and serves only removals. Name another in spec.accountRef, or take off its finalizer and create it again."
+              .formatted(name));
+    }
+    return account;
+  }
+
+  /** Whether the cluster's account exists and does not admit it. */
+  boolean disallows(CoralCluster cluster, Pass pass) {
+    return cluster
+        .getSpec()
+        .clusterId()
+        .flatMap(id -> accountOf(cluster, pass).flatMap(account -> refusal(account, cluster, id)))
+        .isPresent();
+  }
+
+  /** The account through which the cluster acts. One with no id has none. */
+  Optional<CoralAccount> accountInUse(CoralCluster cluster, Pass pass) {
+    return cluster
+        .getSpec()
+        .clusterId()
+        .flatMap(_ -> accountOf(cluster, pass))
+        .filter(_ -> !disallows(cluster, pass));
+  }
+
+  private Optional<CoralAccount> accountOf(CoralCluster cluster, Pass pass) {
+    return accounts.find(pass, cluster.getSpec().accountRef().name()).stream().findFirst();
+  }
+
+  private static Optional<String> refusal(
+      CoralAccount account, CoralCluster cluster, ClusterId id) {
+    String name = account.getMetadata().getName();
+    String namespace = cluster.getMetadata().getNamespace();
+    if (!account.getSpec().allowsNamespace(namespace)) {
+      return Optional.of(
           "CoralAccount %s does not allow the namespace %s. Its owner can add it to spec.allowedNamespaces."
               .formatted(name, namespace));
     }
-    if (!account.getSpec().allowsCluster(id)) {
-      throw new Problem(
-          Reason.ACCOUNT_NOT_ALLOWED,
-          "CoralAccount %s does not allow the cluster %s. Its owner can add it to spec.allowedClusters."
-              .formatted(name, id));
-    }
-    return account;
+    return account.getSpec().allowsCluster(id)
+        ? Optional.empty()
+        : Optional.of(
+            "CoralAccount %s does not allow the cluster %s. Its owner can add it to spec.allowedClusters."
+                .formatted(name, id));
   }
 
   /**
@@ -99,8 +117,7 @@ public final class Fleet {
    * list of allowed clusters, so it is admitted only where there is no list.
    */
   Optional<ConnectProxy> proxy(CoralCluster cluster, Pass pass) {
-    return accounts.find(pass, cluster.getSpec().accountRef().name()).stream()
-        .findFirst()
+    return accountOf(cluster, pass)
         .map(CoralAccount::getSpec)
         .filter(account -> account.allowsNamespace(cluster.getMetadata().getNamespace()))
         .filter(
@@ -114,46 +131,69 @@ public final class Fleet {
         .map(url -> new ConnectProxy(URI.create(url)));
   }
 
-  /** The permitted CoralClusters that stand for the same real cluster as this one. */
+  /**
+   * The CoralClusters that stand for the same real cluster as this one. Those of other namespaces
+   * count only once they have shown that they reach it.
+   */
   public List<CoralCluster> sameCluster(CoralCluster cluster, Pass pass) {
-    return sameCluster(cluster, Optional.empty(), pass);
-  }
-
-  /** The same, also by an endpoint that is not in status yet. */
-  public List<CoralCluster> sameCluster(CoralCluster cluster, Optional<String> reached, Pass pass) {
-    if (cluster.isMarkedForDeletion()
-        || (cluster.getSpec().agent() == null && cluster.hasFinalizer(CoralCluster.FINALIZER))) {
-      awaitNewcomers(cluster, pass);
-    }
-    return Stream.concat(identities(cluster).stream(), reached.stream())
-        .distinct()
-        .flatMap(key -> clusters.findAsOf(cluster, pass, key).stream())
-        .filter(other -> permitted(other, pass))
+    ClusterKey key = keyOf(cluster);
+    return matching(key, Optional.empty(), pass).stream()
+        .filter(other -> keyOf(other).matches(key) && !disallows(other, pass))
+        .filter(
+            other ->
+                other.getMetadata().getNamespace().equals(cluster.getMetadata().getNamespace())
+                    || other.lastStatus().kubernetesVersion() != null
+                    || other.holdsClaim())
         .toList();
   }
 
-  /** One that has had no pass after a minute is in no operator's shard, and is not waited for. */
-  private void awaitNewcomers(CoralCluster leaving, Pass pass) {
-    Instant recently = Instant.now().minusSeconds(60);
-    clusters.findAsOf(leaving, pass, UNSEEN).stream()
-        .filter(other -> !other.isMarkedForDeletion())
-        .filter(other -> !other.qualifiedName().equals(leaving.qualifiedName()))
-        // Two ids can be compared at once.
-        .filter(
-            other ->
-                other.getSpec().clusterId().isEmpty() || leaving.getSpec().clusterId().isEmpty())
-        .filter(
-            other ->
-                started.isAfter(recently)
-                    || Instant.parse(other.getMetadata().getCreationTimestamp()).isAfter(recently))
-        .findFirst()
-        .ifPresent(
-            newcomer -> {
-              throw new Problem(
-                  Reason.PROGRESSING,
-                  "Waiting for the first pass of CoralCluster %s, which may be this one under another name."
-                      .formatted(newcomer.qualifiedName()));
-            });
+  /** The CoralClusters with this id or UID, or with no known UID and this endpoint. */
+  List<CoralCluster> matching(ClusterKey key, Optional<String> endpoint, Pass pass) {
+    return Stream.of(
+            key.id(), key.uid().map(uid -> Keys.onCluster(uid, CoralCluster.AGENT)), endpoint)
+        .flatMap(Optional::stream)
+        .flatMap(index -> clusters.find(pass, index).stream())
+        .distinct()
+        .toList();
+  }
+
+  /** What status knows of the real cluster on which a resource works. */
+  ClusterKey keyOf(Managed resource) {
+    Optional<ClusterKey> claimed = resource.claim().map(Fleet::keyIn);
+    return clusterOf(resource)
+        .map(
+            cluster -> {
+              Optional<String> id = cluster.getSpec().clusterId().map(ClusterId::key);
+              // An add-on can reach the API server before its CoralCluster does.
+              Optional<String> ownUid =
+                  claimed.filter(key -> key.id().equals(id)).flatMap(ClusterKey::uid);
+              return new ClusterKey(
+                  id, cluster.claim().map(ClaimRecord::clusterUid).or(() -> ownUid));
+            })
+        .or(() -> claimed)
+        .orElse(new ClusterKey(Optional.empty(), Optional.empty()));
+  }
+
+  static ClusterKey keyIn(ClaimRecord claim) {
+    return new ClusterKey(
+        Optional.ofNullable(claim.clusterId()), Optional.ofNullable(claim.clusterUid()));
+  }
+
+  /** The resource itself, or the CoralCluster that it names. Its changes wake nobody. */
+  Optional<CoralCluster> clusterOf(Managed resource) {
+    return resource instanceof ClusterPart part
+        ? clusters.peek(part.clusterName()).stream().findFirst()
+        : Optional.of((CoralCluster) resource);
+  }
+
+  Controls controls(Managed resource) {
+    return new Controls(
+        Stream.concat(Stream.of(resource), clusterOf(resource).stream()).distinct().toList());
+  }
+
+  /** The catalogs of the three kinds that manage something. */
+  Stream<Catalog<? extends Managed>> catalogs() {
+    return Stream.concat(Stream.of(clusters), parts.stream());
   }
 
   /** The add-ons and pools that name a cluster. */
@@ -175,13 +215,5 @@ public final class Fleet {
 
   boolean inShard(CoralCluster cluster, Pass pass) {
     return shard.map(own -> !own.find(pass, cluster.qualifiedName()).isEmpty()).orElse(true);
-  }
-
-  private boolean permitted(CoralCluster cluster, Pass pass) {
-    return cluster
-        .getSpec()
-        .clusterId()
-        .map(id -> new Once<>(() -> account(cluster, id, pass)).attempt().isPresent())
-        .orElse(true);
   }
 }

@@ -1,9 +1,8 @@
 package io.coraloperator.cluster;
 
 import io.coraloperator.api.ClusterPart;
-import io.coraloperator.engine.Claim;
+import io.coraloperator.engine.Controls;
 import io.coraloperator.engine.Engine;
-import io.coraloperator.engine.Once;
 import io.coraloperator.engine.Pass;
 import io.coraloperator.engine.Work;
 
@@ -16,12 +15,16 @@ public abstract class PartEngine<R extends ClusterPart> extends Engine<R> {
     this.parts = parts;
   }
 
-  /** {@code cluster} throws a {@link Problem} while the CoralCluster does not exist. */
-  protected abstract Work work(R part, Once<ClusterHandle> cluster, Claim claim, Pass pass);
+  protected abstract Work work(R part, PartContext<R> context, Pass pass);
 
   @Override
   protected final Work work(R part, Pass pass) {
-    return work(part, parts.cluster(part, pass), parts.claim(part, pass), pass);
+    return work(part, new PartContext<>(part, parts, pass), pass);
+  }
+
+  @Override
+  protected final Controls controls(R part) {
+    return parts.controls(part);
   }
 
   @Override

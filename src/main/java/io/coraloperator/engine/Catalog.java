@@ -1,13 +1,19 @@
 package io.coraloperator.engine;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /** Every object of one kind in the management cluster, whichever operator runs it. */
 public final class Catalog<T extends HasMetadata> {
   static final String INDEX = "keys";
+
+  /** A watch that is further behind is reconnecting, and the pass starts again later. */
+  private static final Duration USUAL_LAG = Duration.ofSeconds(2);
 
   private final Class<T> kind;
   private final SharedIndexInformer<T> informer;
@@ -15,24 +21,60 @@ public final class Catalog<T extends HasMetadata> {
   Catalog(Class<T> kind, SharedIndexInformer<T> informer) {
     this.kind = kind;
     this.informer = informer;
+    informer.addEventHandler(
+        new ResourceEventHandler<>() {
+          @Override
+          public void onAdd(T object) {
+            advanced();
+          }
+
+          @Override
+          public void onUpdate(T before, T after) {
+            advanced();
+          }
+
+          @Override
+          public void onDelete(T object, boolean finalStateUnknown) {}
+        });
   }
 
   /** The objects with this key. The pass's resource is woken when they change. */
   public List<T> find(Pass pass, String key) {
     pass.dependOn(new Wakeups.Topic(kind, key));
+    return peek(key);
+  }
+
+  /** The same, but their changes wake nobody. */
+  public List<T> peek(String key) {
     return informer.getIndexer().byIndex(INDEX, key);
   }
 
   /**
-   * The same, from a view that is at least as new as {@code self}. A watch is ordered, so no older
-   * object is missing from it.
+   * Returns once the view is at least as new as this object. A watch is ordered, so no older write
+   * is missing from it then.
    */
-  public List<T> findAsOf(T self, Pass pass, String key) {
-    T seen = informer.getStore().getByKey(Cache.metaNamespaceKeyFunc(self));
-    if (seen == null || version(seen) < version(self)) {
+  public synchronized void awaitVersionOf(HasMetadata object) {
+    long end = System.nanoTime() + USUAL_LAG.toNanos();
+    try {
+      while (isBehind(object)) {
+        if (System.nanoTime() - end >= 0) {
+          throw new Superseded();
+        }
+        TimeUnit.NANOSECONDS.timedWait(this, end - System.nanoTime());
+      }
+    } catch (InterruptedException stopping) {
+      Thread.currentThread().interrupt();
       throw new Superseded();
     }
-    return find(pass, key);
+  }
+
+  private synchronized void advanced() {
+    notifyAll();
+  }
+
+  private boolean isBehind(HasMetadata object) {
+    T seen = informer.getStore().getByKey(Cache.metaNamespaceKeyFunc(object));
+    return seen == null || version(seen) < version(object);
   }
 
   private static long version(HasMetadata object) {

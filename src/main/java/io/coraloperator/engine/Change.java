@@ -2,14 +2,36 @@ package io.coraloperator.engine;
 
 import io.coraloperator.api.FieldChange;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 
 /**
  * One write. Plan mode shows it and Apply runs it.
  *
  * @param object what is written to, as people name it: "IAM role zoorik-agent-prod"
  * @param write must be safe to repeat, since a reply can be lost
+ * @param drift for a repair of an object in a cluster, what is known of the edit that it undoes
  */
-public record Change(Action action, String object, List<FieldChange> fields, Runnable write) {
+public record Change(
+    Action action, String object, List<FieldChange> fields, Runnable write, Optional<Drift> drift) {
+
+  /**
+   * An edit by someone else, which this change undoes.
+   *
+   * @param manager who made the edit, if the API server says
+   * @param leaving gives the same repair, but for the fields with these paths
+   */
+  public record Drift(Optional<String> manager, Function<Set<String>, Change> leaving) {}
+
+  public Change(Action action, String object, List<FieldChange> fields, Runnable write) {
+    this(action, object, fields, write, Optional.empty());
+  }
+
+  public Change repairing(Drift edit) {
+    return new Change(action, object, fields, write, Optional.of(edit));
+  }
 
   public static Change create(String object, List<FieldChange> fields, Runnable write) {
     return new Change(Action.CREATE, object, fields, write);
@@ -41,6 +63,14 @@ public record Change(Action action, String object, List<FieldChange> fields, Run
     Action(String planned, String done) {
       this.planned = planned;
       this.done = done;
+    }
+
+    String noun() {
+      return switch (this) {
+        case CREATE -> "creation";
+        case DELETE -> "deletion";
+        default -> planned.toLowerCase(Locale.ROOT);
+      };
     }
   }
 }

@@ -1,76 +1,242 @@
 package io.coraloperator.engine;
 
-import io.coraloperator.api.Lifecycle;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import io.coraloperator.api.ClaimRecord;
+import io.coraloperator.api.ClaimRecord.State;
 import io.coraloperator.api.Managed;
-import java.util.Comparator;
+import io.coraloperator.claims.Claimant;
+import io.coraloperator.claims.Claims;
+import io.coraloperator.claims.Claims.Decision;
+import io.coraloperator.claims.Claims.Succession;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
 
-/**
- * One resource's claim on a thing that only one may manage. The oldest claimant holds it.
- *
- * @param key the thing; passes with the same key never overlap
- * @param others the other permitted resources that ask for the same thing
- * @param lacksCloud whether another has no way into the cloud where this one keeps things
- */
-public record Claim(
-    Managed self,
-    String finalizer,
-    String key,
-    Supplier<List<? extends Managed>> others,
-    Predicate<Managed> lacksCloud) {
-  private static final Comparator<Managed> SENIORITY =
-      Comparator.comparing((Managed resource) -> resource.getMetadata().getCreationTimestamp())
-          .thenComparing(resource -> resource.getMetadata().getNamespace())
-          .thenComparing(resource -> resource.getMetadata().getName());
+/** One resource's claim during a pass. It does what {@link Claims} decides, and records that. */
+public final class Claim {
+  private static final LoadingCache<String, Semaphore> EXCLUSIONS =
+      Caffeine.newBuilder().weakValues().build(_ -> new Semaphore(1));
 
-  /** Fails unless this resource is the holder. */
-  public Step step(String thing) {
-    return step(thing, "Delete one of the two; while the other remains, that removes nothing.");
+  /** Time-outs and throttling are not among these: they never cost a holder its claim. */
+  private static final Set<Reason> REFUSALS =
+      EnumSet.of(
+          Reason.ACCOUNT_NOT_FOUND,
+          Reason.INVALID_ACCOUNT,
+          Reason.WRONG_ACCOUNT,
+          Reason.CREDENTIALS_REJECTED,
+          Reason.CLOUD_ACCESS_DENIED,
+          Reason.INVALID_KUBECONFIG,
+          Reason.KUBECONFIG_MISMATCH,
+          Reason.CLUSTER_ACCESS_DENIED);
+
+  private final Managed resource;
+  private final ClaimSubject subject;
+  private final Pass pass;
+  private final ResourceWriter writer;
+
+  /** What this pass has decided. Until then, status stands. */
+  private @Nullable Claimant decided;
+
+  private @Nullable Step step;
+  private boolean granted;
+  private Optional<Semaphore> exclusion = Optional.empty();
+
+  public Claim(Managed resource, ClaimSubject subject, Pass pass) {
+    this.resource = resource;
+    this.subject = subject;
+    this.pass = pass;
+    this.writer = pass.writer();
   }
 
-  public Step step(String thing, String cure) {
-    return Step.check(
-        "the claim on " + thing,
-        () ->
-            rivals()
-                .filter(rival -> SENIORITY.compare(rival, self) < 0)
-                .min(SENIORITY)
-                .ifPresent(
-                    holder -> {
-                      throw new Problem(
-                          Reason.ALREADY_CLAIMED,
-                          "%s %s is older and manages %s. %s"
-                              .formatted(holder.getKind(), holder.qualifiedName(), thing, cure));
-                    }));
+  /** Holds once this resource is the one that manages the thing. A plan needs no claim. */
+  public Step step() {
+    return step("Delete one of the two; while the other remains, that removes nothing.");
   }
 
-  /**
-   * The resource that stays to carry on, so that this one must remove nothing. Where none of those
-   * that stay could, neither removing nor leaving is safe, and a person has to choose.
-   */
-  public Optional<Managed> heir() {
-    List<Managed> staying = rivals().sorted(SENIORITY).toList();
-    Optional<Managed> heir = staying.stream().filter(lacksCloud.negate()).findFirst();
-    if (heir.isEmpty() && !staying.isEmpty()) {
-      throw new Problem(
-          Reason.UNFIT_SUCCESSOR,
-          "%1$s %2$s would take this one's place, but it reaches the cluster with no clusterResourceId, so what this one manages in the cloud would be left with no owner. To keep everything, first apply a %1$s that uses the id, then delete %2$s. To remove everything, just delete %2$s."
-              .formatted(self.getKind(), staying.getFirst().qualifiedName()));
+  public Step step(String cure) {
+    step =
+        new Step(
+            "the claim on " + resource.claimed(),
+            () -> pass.planning() ? Finding.FINE : acquire(cure));
+    return step;
+  }
+
+  /** Whether another resource that stays could take this one's place. */
+  public boolean hasRival() {
+    return claims().hasRival();
+  }
+
+  Claimant self() {
+    return decided == null ? subject.self() : subject.self().in(decided.state(), decided.since());
+  }
+
+  /** What follows when the resource leaves. Unless the pass only plans, it records its part. */
+  Succession succession(boolean confirmed, Instant horizon) {
+    if (self().cluster().id().isEmpty()) {
+      // The kubeconfig may lead to another cluster by now. The removal's steps report a failure.
+      var _ = Read.of(this::reached);
     }
-    return heir;
+    if (!self().state().holds()) {
+      // What it is told must not depend on who else manages a cluster that it cannot reach.
+      subject.reach();
+    }
+    while (true) {
+      Succession next = claims().succession(confirmed, horizon);
+      State needed =
+          switch (next) {
+            case Succession.Offer _ -> State.OFFERED;
+            case Succession.Obstructed _, Succession.Vacant _ -> State.HELD;
+            case Succession.Undecided _, Succession.HandedOver _ -> self().state();
+          };
+      if (pass.planning() || needed == self().state()) {
+        return next;
+      }
+      publish(needed);
+    }
   }
 
-  private Stream<Managed> rivals() {
-    return others.get().stream()
-        .map(Managed.class::cast)
-        .filter(other -> !other.getMetadata().getUid().equals(self.getMetadata().getUid()))
-        .filter(other -> !other.isMarkedForDeletion())
-        .filter(
-            other ->
-                other.getSpec().mode() == Lifecycle.Mode.APPLY || other.hasFinalizer(finalizer));
+  /** How messages name another resource. */
+  String name(Claimant other) {
+    subject.follow(other);
+    return self().mayName(other)
+        ? resource.getKind() + " " + other.qualifiedName()
+        : "A " + resource.getKind() + " in another namespace";
+  }
+
+  /** What to keep in status after a pass with these results. */
+  ClaimRecord record(List<Result> results) {
+    Claimant self = self();
+    boolean proved = decided != null;
+    boolean wanted = !resource.leaving() || writer.latest().hasFinalizer(resource.finalizer());
+    if (!wanted || !subject.allowed() || !(proved || self.state().holds())) {
+      return record(self.in(State.NONE, self.since()), Optional.empty());
+    }
+    boolean lapsed = self.lapsed(Instant.now()) && !granted;
+    return record(
+        self,
+        self.state().holds() && (lapsed || refused(results))
+            ? self.refusedSince().or(() -> Optional.of(Step.nextSecond()))
+            : Optional.empty());
+  }
+
+  /** Waits until no pass that must not overlap with this one is at work. */
+  void exclude() {
+    exclusion = subject.exclusion().map(EXCLUSIONS::get);
+    exclusion.ifPresent(
+        turn ->
+            Turns.yieldingAfter(
+                Duration.ofMillis(200),
+                () -> {
+                  turn.acquireUninterruptibly();
+                  return turn;
+                }));
+  }
+
+  void close() {
+    exclusion.ifPresent(Semaphore::release);
+  }
+
+  private Finding acquire(String cure) {
+    if (self().cluster().id().isEmpty()) {
+      subject.reach();
+    }
+    if (!self().state().holds()) {
+      subject.prove();
+    }
+    while (true) {
+      switch (claims().decide()) {
+        case Decision.Request _ -> publish(State.REQUESTED);
+        case Decision.Wait(State state, Claimant other) -> {
+          enter(state);
+          subject.follow(other);
+          return Finding.waiting(
+              "Settling which resource manages %s.".formatted(resource.claimed()));
+        }
+        case Decision.Denied(Claimant holder) -> {
+          writer.setFinalizer(resource.finalizer(), false);
+          if (self().state().holds()) {
+            // It has lost the claim, and is told to whom only if it still has access.
+            enter(State.NONE);
+            subject.prove();
+          }
+          enter(State.STANDBY);
+          throw new Problem(Reason.ALREADY_CLAIMED, denial(holder, cure));
+        }
+        case Decision.Granted(boolean inherits) -> {
+          if (inherits) {
+            writer.setFinalizer(resource.finalizer(), true);
+          }
+          if (self().state() != State.HELD) {
+            publish(State.HELD);
+          }
+          granted = true;
+          exclude();
+          return Finding.FINE;
+        }
+      }
+    }
+  }
+
+  private String denial(Claimant holder, String cure) {
+    return holder.is(Claimant.Trait.LEAVING) && self().lacksCloudOf(holder)
+        ? "%s owns the cloud identity of %s, which this one cannot take over with no clusterResourceId. Replace this one with one that has the id, or delete it."
+            .formatted(name(holder), resource.claimed())
+        : "%s manages %s. %s".formatted(name(holder), resource.claimed(), cure);
+  }
+
+  private boolean reached() {
+    subject.reach();
+    return true;
+  }
+
+  private Claims claims() {
+    return new Claims(self(), subject.others((Managed) writer.latest()), Instant.now());
+  }
+
+  private void enter(State state) {
+    Claimant before = self();
+    boolean continues = before.state() != State.NONE && before.state().holds() == state.holds();
+    decided =
+        before.in(state, continues ? before.since() : Instant.now().truncatedTo(ChronoUnit.MILLIS));
+  }
+
+  /** Lets the others see a state before anything is decided on it. */
+  private void publish(State state) {
+    enter(state);
+    writer.setStatusField(
+        "claim", record(self(), self().refusedSince().filter(_ -> state.holds())));
+  }
+
+  private boolean refused(List<Result> results) {
+    // A missing or malformed Secret counts only where it kept the resource from its cluster.
+    List<Step> keptOut =
+        results.stream()
+            .filter(result -> result instanceof Result.Blocked && result.step().equals(step))
+            .map(result -> ((Result.Blocked) result).cause())
+            .toList();
+    return results.stream()
+        .anyMatch(
+            result ->
+                result instanceof Result.Failed(Step failed, Problem problem)
+                    && switch (problem.reason()) {
+                      case SECRET_NOT_FOUND, INVALID_SECRET -> keptOut.contains(failed);
+                      default -> REFUSALS.contains(problem.reason());
+                    });
+  }
+
+  private static ClaimRecord record(Claimant self, Optional<Instant> refusedSince) {
+    return new ClaimRecord(
+        self.state(),
+        self.state() == State.NONE ? null : self.since().toString(),
+        self.cluster().id().orElse(null),
+        self.cluster().uid().orElse(null),
+        refusedSince.map(Instant::toString).orElse(null));
   }
 }

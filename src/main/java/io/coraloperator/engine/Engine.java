@@ -1,9 +1,6 @@
 package io.coraloperator.engine;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.coraloperator.api.Api;
-import io.coraloperator.api.Lifecycle;
 import io.coraloperator.api.Managed;
 import io.coraloperator.api.Progress;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -16,7 +13,6 @@ import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
 import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
-import io.javaoperatorsdk.operator.processing.event.source.inbound.SimpleInboundEventSource;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -26,14 +22,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
 
 /** Joins a kind to the operator SDK. A kind says what should exist; everything else is here. */
 public abstract class Engine<R extends Managed> implements Reconciler<R> {
-
-  private static final LoadingCache<String, Lock> CLAIM_LOCKS =
-      Caffeine.newBuilder().weakValues().build(_ -> new ReentrantLock());
 
   /** What every kind's engine works with. */
   @Singleton
@@ -42,10 +33,11 @@ public abstract class Engine<R extends Managed> implements Reconciler<R> {
       Wakeups wakeups,
       Events events,
       Telemetry telemetry,
-      Turns turns) {}
+      Turns turns,
+      Teardown teardown) {}
 
   private final Services services;
-  private final SimpleInboundEventSource<R> wakes = new SimpleInboundEventSource<>("wakes");
+  private final WakeSource<R> wakes = new WakeSource<>();
   private final Map<ResourceID, Tracker> trackers = new ConcurrentHashMap<>();
 
   protected Engine(Services services) {
@@ -53,6 +45,10 @@ public abstract class Engine<R extends Managed> implements Reconciler<R> {
   }
 
   protected abstract Work work(R resource, Pass pass);
+
+  protected Controls controls(R resource) {
+    return new Controls(List.of(resource));
+  }
 
   /** Whether the shard selector applies to this kind's own labels. */
   protected boolean shardedByLabel() {
@@ -77,7 +73,7 @@ public abstract class Engine<R extends Managed> implements Reconciler<R> {
                 // The engine puts finalizers on itself, and only when it first writes.
                 .withTriggerReconcilerOnAllEvents(true)
                 .withGenerationAware(false)
-                .withOnUpdateFilter((after, before) -> !requests(after).equals(requests(before)))
+                .withOnUpdateFilter(Engine::asksForPass)
                 .withRetry(
                     new GenericRetry()
                         .setInitialInterval(1000)
@@ -86,13 +82,19 @@ public abstract class Engine<R extends Managed> implements Reconciler<R> {
                         .withoutMaxAttempts()));
   }
 
+  private static boolean asksForPass(Managed after, Managed before) {
+    boolean statusLost = after.claim().isEmpty() && before.claim().isPresent();
+    return statusLost || !requests(after).equals(requests(before));
+  }
+
   /** The parts of a resource whose change asks for a pass. Deletion raises the generation. */
   private static List<Object> requests(Managed resource) {
     return List.of(
         resource.getMetadata().getUid(),
         resource.getMetadata().getGeneration(),
         resource.annotation(Api.RECONCILE_AT),
-        resource.annotation(Api.REENROL_AT));
+        resource.annotation(Api.REENROL_AT),
+        resource.leaving() && resource.removalConfirmed());
   }
 
   @Override
@@ -103,6 +105,9 @@ public abstract class Engine<R extends Managed> implements Reconciler<R> {
 
   @Override
   public final UpdateControl<R> reconcile(R cached, Context<R> context) {
+    if (context.isPrimaryResourceDeleted()) {
+      wakes.announceReplacement(ResourceID.fromResource(cached), context);
+    }
     Duration wait =
         context.isPrimaryResourceDeleted() || asked(cached) ? Duration.ZERO : postponement(cached);
     if (wait.isPositive()) {
@@ -130,6 +135,7 @@ public abstract class Engine<R extends Managed> implements Reconciler<R> {
   private static boolean asked(Managed resource) {
     Progress last = resource.getStatus();
     return last == null
+        || (resource.leaving() && resource.removalConfirmed())
         || !resource.getMetadata().getGeneration().equals(last.observedGeneration())
         || !resource
             .annotation(Api.RECONCILE_AT)
@@ -165,32 +171,26 @@ public abstract class Engine<R extends Managed> implements Reconciler<R> {
     return pass(resource, tracker).map(control::rescheduleAfter).orElse(control);
   }
 
-  @SuppressWarnings("LockNotBeforeTry")
-  private static Lock lock(Claim claim) {
-    Lock lock = CLAIM_LOCKS.get(claim.key());
-    lock.lock();
-    return lock;
-  }
-
   /** Gives the time to the next pass. */
   private Optional<Duration> pass(R resource, Tracker tracker) {
     Instant start = Instant.now();
     boolean settled = tracker.settledBefore(resource);
-    Pass pass = tracker.begin(services.management());
+    Pass pass = tracker.begin(services.management(), resource);
     if (!runs(resource, pass)) {
       services.telemetry().forget(tracker.uid);
       return Optional.empty();
     }
-    pass.planning = resource.getSpec().mode() == Lifecycle.Mode.PLAN;
+    Controls controls = controls(resource);
+    pass.planning = controls.planning();
     Work work = work(resource, pass);
     Optional<Round.Outcome> outcome = Optional.empty();
-    Lock claim = Turns.yieldingAfter(Duration.ofMillis(200), () -> lock(work.claim()));
+
     try {
-      outcome = new Round(resource, work, pass, services, settled).run();
+      outcome = new Round(resource, work, controls, pass, services, tracker.undone, settled).run();
     } catch (Superseded superseded) {
       return Optional.of(tracker.backoff.afterSuperseded());
     } finally {
-      claim.unlock();
+
       tracker.end(pass, outcome.map(Round.Outcome::results).orElse(List.of()));
     }
     outcome.ifPresent(

@@ -1,5 +1,6 @@
 package io.coraloperator.engine;
 
+import io.coraloperator.api.Reported;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -19,9 +20,12 @@ public final class Pass {
   private final Redactor redactor = new Redactor();
   private final List<Runnable> closers = new CopyOnWriteArrayList<>();
 
+  private final ResourceWriter writer;
   boolean planning;
+  boolean removing;
 
-  Pass(KubernetesClient management, Wakeups.Listener listener) {
+  Pass(KubernetesClient management, Reported resource, Wakeups.Listener listener) {
+    this.writer = new ResourceWriter(management, resource);
     this.management = management;
     this.listener = listener;
   }
@@ -29,6 +33,15 @@ public final class Pass {
   /** Whether this pass only lists changes: the resource, or its cluster, is in Plan mode. */
   public boolean planning() {
     return planning;
+  }
+
+  /** Whether this pass works on the resource's removal. */
+  public boolean removing() {
+    return removing;
+  }
+
+  ResourceWriter writer() {
+    return writer;
   }
 
   public Redactor redactor() {

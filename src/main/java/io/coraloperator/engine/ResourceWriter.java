@@ -1,5 +1,6 @@
 package io.coraloperator.engine;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.Progress;
 import io.coraloperator.api.Reported;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -7,10 +8,15 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The only writes that the operator makes to a user's resource: finalizers and status. */
+/**
+ * The only writes that the operator makes to a user's resource: finalizers, status and two
+ * annotations.
+ */
 final class ResourceWriter {
   private final KubernetesClient management;
   private Reported latest;
@@ -18,6 +24,11 @@ final class ResourceWriter {
   ResourceWriter(KubernetesClient management, Reported resource) {
     this.management = management;
     this.latest = resource;
+  }
+
+  /** The resource after the last write. */
+  Reported latest() {
+    return latest;
   }
 
   /** Whether the resource has gone with its last finalizer. */
@@ -57,15 +68,44 @@ final class ResourceWriter {
     }
   }
 
+  /** Writes one field of status ahead of the rest, for other resources to see. */
+  void setStatusField(String name, Record value) {
+    patch(
+        "status",
+        new Operation("test", "/metadata/uid", latest.getMetadata().getUid()),
+        new Operation("test", "/metadata/generation", latest.getMetadata().getGeneration()),
+        latest.getStatus() == null
+            ? new Operation("add", "/status", Map.of(name, value))
+            : new Operation("add", "/status/" + name, value));
+    if (!Yaml.JSON.valueToTree(latest.getStatus()).has(name)) {
+      throw new Problem(
+          Reason.INTERNAL_ERROR,
+          "The CRDs are older than the operator, and have no status.%s. Apply those of this version."
+              .formatted(name));
+    }
+  }
+
+  /** A null value takes the annotation off. */
+  void setAnnotation(String name, @Nullable String value) {
+    if (!latest.annotation(name).equals(Optional.ofNullable(value))) {
+      ObjectNode patch = Yaml.JSON.createObjectNode();
+      patch
+          .putObject("metadata")
+          .put("resourceVersion", latest.getMetadata().getResourceVersion())
+          .putObject("annotations")
+          .put(name, value);
+      patch(null, PatchType.JSON_MERGE, patch.toString());
+    }
+  }
+
   private void patch(@Nullable String subresource, Operation... operations) {
+    patch(subresource, PatchType.JSON, management.getKubernetesSerialization().asJson(operations));
+  }
+
+  private void patch(@Nullable String subresource, PatchType type, String body) {
     try {
       latest =
-          management
-              .resource(latest)
-              .subresource(subresource)
-              .patch(
-                  PatchContext.of(PatchType.JSON),
-                  management.getKubernetesSerialization().asJson(operations));
+          management.resource(latest).subresource(subresource).patch(PatchContext.of(type), body);
     } catch (KubernetesClientException e) {
       Reported now = management.resource(latest).get();
       if (now == null

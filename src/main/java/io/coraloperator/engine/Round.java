@@ -1,20 +1,20 @@
 package io.coraloperator.engine;
 
 import io.coraloperator.api.Api;
-import io.coraloperator.api.Lifecycle;
 import io.coraloperator.api.Managed;
 import io.coraloperator.api.PlannedChange;
+import io.coraloperator.api.RemovalRecord;
 import io.coraloperator.api.StatusCondition;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Decides what one pass does with a resource (hold, remove or ensure), runs it, and reports. */
+/** Decides what one pass does with a resource (hold, leave or ensure), runs it, and reports. */
 final class Round implements StepRunner.Owner {
   private static final Set<Change.Action> REPAIRS =
       EnumSet.of(Change.Action.CREATE, Change.Action.UPDATE, Change.Action.DELETE);
-
   private static final String DEPENDENTS = Api.GROUP + "/dependents";
 
   /** What the pass came to. */
@@ -22,110 +22,122 @@ final class Round implements StepRunner.Owner {
 
   private final Managed resource;
   private final Work work;
+  private final Controls controls;
   private final Pass pass;
   private final Engine.Services services;
   private final ResourceWriter writer;
-  private final String finalizer;
+  private final UndoneWrites undone;
 
   /** A change to a resource that was Ready, with nothing new asked of it, repairs drift. */
   private final boolean wasSettled;
 
-  Round(Managed resource, Work work, Pass pass, Engine.Services services, boolean wasSettled) {
+  private @Nullable RemovalRecord removal;
+
+  Round(
+      Managed resource,
+      Work work,
+      Controls controls,
+      Pass pass,
+      Engine.Services services,
+      UndoneWrites undone,
+      boolean wasSettled) {
     this.resource = resource;
     this.work = work;
+    this.controls = controls;
     this.pass = pass;
     this.services = services;
-    this.writer = new ResourceWriter(services.management(), resource);
-    this.finalizer = work.claim().finalizer();
+    this.writer = pass.writer();
+    this.undone = undone;
     this.wasSettled = wasSettled;
   }
 
   /** Empty once the resource needs no more passes. */
   Optional<Outcome> run() {
-    Optional<Outcome> outcome = decide();
-    outcome.ifPresent(this::report);
-    return outcome;
+    try {
+      Optional<Outcome> outcome = decide();
+      outcome.ifPresent(this::report);
+      return outcome;
+    } finally {
+      work.claim().close();
+    }
   }
 
   private Optional<Outcome> decide() {
     boolean deleting = resource.isMarkedForDeletion();
-    boolean bearer = resource.hasFinalizer(finalizer);
     if (!deleting
         && !resource.hasFinalizer(DEPENDENTS)
         && work.dependents().stream()
-            .anyMatch(
-                dependent ->
-                    resource.getSpec().mode() == Lifecycle.Mode.APPLY
-                        || !dependent.getFinalizers().isEmpty())) {
+            .anyMatch(dependent -> !controls.planning() || !dependent.getFinalizers().isEmpty())) {
       writer.setFinalizer(DEPENDENTS, true);
     }
-    if (resource.getSpec().suspend() && (bearer || !deleting)) {
-      String held =
-          deleting
-              ? "spec.suspend holds this deletion."
-              : "Nothing is checked or changed while spec.suspend is true.";
-      return Optional.of(
-          new Outcome(
-              new Verdict(Reason.SUSPENDED, held + " Set it to false to go on."), List.of()));
-    }
-    if (bearer && (deleting || work.withdrawn())) {
-      var leaving =
-          new Once<>(
-              () ->
-                  resource.getSpec().deletionPolicy() == Lifecycle.DeletionPolicy.ORPHAN
-                      || handOver());
-      boolean leave = leaving.attempt().orElse(true);
-      List<Result> results =
-          runSteps(
-              leave
-                  ? List.of(Step.check("the search for a successor", leaving::get))
-                  : work.remove());
-      if (resource.getSpec().mode() == Lifecycle.Mode.PLAN
-          || !results.stream().allMatch(Result.Done.class::isInstance)) {
-        return Optional.of(new Outcome(Verdict.ofRemoval(results), results));
-      }
-      writer.setFinalizer(finalizer, false);
-      services
-          .events()
-          .post(
-              resource,
-              false,
-              leave ? "Released" : "Removed",
-              leave
-                  ? "Left everything as it is."
-                  : pass.redactor()
-                      .clean(Verdict.withNotes("Removed what this resource managed.", results)));
-      if (!writer.gone()) {
-        throw new Superseded();
-      }
+    if (resource.leaving() && resource.hasFinalizer(resource.finalizer())) {
+      return depart();
     }
     if (deleting) {
       return awaitDependents();
     }
-    List<Result> results = runSteps(work.ensure());
-    return Optional.of(new Outcome(Verdict.of(results), results));
+    if (resource.removal().isPresent() || resource.annotation(Removal.HELD).isPresent()) {
+      forgetRemoval();
+    }
+    return Optional.of(controls.suspended() ? suspension() : ensure());
   }
 
-  /** The duty to clean up passes with the finalizer, even to an heir that cannot act yet. */
-  private boolean handOver() {
-    Optional<Managed> heir = work.claim().heir();
-    if (resource.getSpec().mode() == Lifecycle.Mode.APPLY) {
-      heir.ifPresent(
-          successor ->
-              new ResourceWriter(services.management(), successor).setFinalizer(finalizer, true));
+  private Outcome suspension() {
+    return new Outcome(
+        new Verdict(
+            Reason.SUSPENDED,
+            "Nothing is checked or changed while %s is true. Set it to false to go on."
+                .formatted(controls.suspendField())),
+        List.of());
+  }
+
+  private Outcome ensure() {
+    List<Result> results =
+        new StepRunner(controls.planning(), pass.redactor(), this).run(work.ensure(), undone);
+    undone.review(results);
+    Verdict verdict = Verdict.of(results, controls.modeField());
+    return new Outcome(
+        verdict.reason() == Reason.CHANGES_PENDING
+            ? verdict
+            : new Verdict(verdict.reason(), verdict.message() + controls.note()),
+        results);
+  }
+
+  private Optional<Outcome> depart() {
+    pass.removing = true;
+    var departure = new Departure(resource, work, controls, pass, services.teardown());
+    switch (departure.run(new StepRunner(controls.planning(), pass.redactor(), this)::run)) {
+      case Departure.End.Unfinished(Outcome outcome) -> {
+        removal = departure.record();
+        return Optional.of(outcome);
+      }
+      case Departure.End.Finished(boolean warning, String reason, String message) -> {
+        writer.setFinalizer(resource.finalizer(), false);
+        services.events().post(resource, warning, reason, pass.redactor().clean(message));
+        if (!writer.gone()) {
+          forgetRemoval();
+          throw new Superseded();
+        }
+        return Optional.empty();
+      }
     }
-    return heir.isPresent();
+  }
+
+  /** A confirmation is for one removal, so it must not be left to let the next one through. */
+  private void forgetRemoval() {
+    writer.setAnnotation(Api.CONFIRM_REMOVAL, null);
+    writer.setAnnotation(Removal.HELD, null);
   }
 
   private Optional<Outcome> awaitDependents() {
     List<String> left =
-        writer.gone() || !resource.hasFinalizer(DEPENDENTS)
-            ? List.of()
-            : work.dependents().stream()
+        resource.hasFinalizer(DEPENDENTS)
+            ? work.dependents().stream()
                 .map(dependent -> dependent.getKind() + " " + dependent.getMetadata().getName())
                 .sorted()
-                .toList();
-    if (left.isEmpty()) {
+                .toList()
+            : List.of();
+    if (left.isEmpty() || services.teardown().definitionIsGoing(resource, pass)) {
       writer.setFinalizer(DEPENDENTS, false);
       return Optional.empty();
     }
@@ -138,16 +150,16 @@ final class Round implements StepRunner.Owner {
             List.of()));
   }
 
-  private List<Result> runSteps(List<Step> steps) {
-    return new StepRunner(resource.getSpec().mode(), pass.redactor(), this).run(steps);
-  }
-
   private void report(Outcome outcome) {
     Summary summary =
         new Conditions(resource, pass.redactor()).summarize(outcome.verdict(), outcome.results());
-    writer.setStatus(work.status(summary));
+    writer.setStatus(work.status(summary, work.claim().record(outcome.results()), removal));
+
     StatusCondition ready = summary.condition(Conditions.READY).orElseThrow();
     Reason reason = outcome.verdict().reason();
+    services
+        .telemetry()
+        .removalHeld(resource, reason == Reason.REMOVAL_HELD || reason == Reason.UNFIT_SUCCESSOR);
     if (reason != Reason.PROGRESSING
         && !lastReady().map(StatusCondition::reason).equals(Optional.of(ready.reason()))) {
       services
@@ -167,7 +179,7 @@ final class Round implements StepRunner.Owner {
 
   @Override
   public void takeOwnership() {
-    writer.setFinalizer(finalizer, true);
+    writer.setFinalizer(resource.finalizer(), true);
   }
 
   @Override

@@ -3,11 +3,11 @@ package io.coraloperator.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.coraloperator.api.FieldChange;
-import io.coraloperator.api.Lifecycle;
 import io.coraloperator.api.PlannedChange;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -33,6 +33,16 @@ final class StepRunner {
 
   /** What the runner does to the resource itself. */
   interface Owner {
+    /** For steps that write nothing. */
+    Owner NONE =
+        new Owner() {
+          @Override
+          public void takeOwnership() {}
+
+          @Override
+          public void changed(Change.Action action, PlannedChange change) {}
+        };
+
     /** Called before each write and adoption. */
     void takeOwnership();
 
@@ -43,14 +53,26 @@ final class StepRunner {
   private final Redactor redactor;
   private final Owner owner;
   private final List<Result> results = new ArrayList<>();
+  private UndoneWrites undone = new UndoneWrites(InstantSource.system());
 
   /** For each step that has run, the step that holds up whatever needs it. */
   private final Map<Step, Optional<Step>> obstacles = new HashMap<>();
 
-  StepRunner(Lifecycle.Mode mode, Redactor redactor, Owner owner) {
-    this.planning = mode == Lifecycle.Mode.PLAN;
+  StepRunner(boolean planning, Redactor redactor, Owner owner) {
+    this.planning = planning;
     this.redactor = redactor;
     this.owner = owner;
+  }
+
+  /** What the steps would come to. Nothing is written. */
+  static List<Result> rehearse(List<Step> steps, Redactor redactor) {
+    return new StepRunner(true, redactor, Owner.NONE).run(steps);
+  }
+
+  /** Leaves out the writes that another manager keeps undoing. */
+  List<Result> run(List<Step> steps, UndoneWrites history) {
+    undone = history;
+    return run(steps);
   }
 
   List<Result> run(List<Step> steps) {
@@ -121,20 +143,39 @@ final class StepRunner {
       }
       case Finding.Needed needed when planning && !needed.changes().isEmpty() ->
           new Result.Planned(step, needed.changes().stream().map(this::shown).toList());
-      case Finding.Needed needed -> {
-        for (Change change : needed.changes()) {
-          owner.takeOwnership();
-          Turns.yieldingAfter(
-              SLOW_WRITE,
-              () -> {
-                change.write().run();
-                return change;
-              });
-          owner.changed(change.action(), shown(change));
-        }
-        yield act(step, needed.afterwards());
-      }
+      case Finding.Needed needed -> apply(step, needed);
     };
+  }
+
+  private Result apply(Step step, Finding.Needed needed) {
+    boolean wrote = needed.changes().isEmpty();
+    Optional<Problem> missing = Optional.empty();
+    for (Change change : needed.changes()) {
+      UndoneWrites.Ruling ruling = undone.judge(change);
+      ruling.allowed().ifPresent(allowed -> write(step, allowed));
+      wrote |= ruling.allowed().isPresent();
+      if (change.action() == Change.Action.UPDATE || change.drift().isPresent()) {
+        // What builds on the object goes on, with the field as the other manager has it.
+        ruling.left().ifPresent(problem -> results.add(new Result.Failed(step, problem)));
+      } else if (ruling.left().isPresent()) {
+        missing = ruling.left();
+      }
+    }
+    return missing.isPresent()
+        ? new Result.Failed(step, missing.get())
+        : act(step, wrote ? needed.afterwards() : Finding.FINE);
+  }
+
+  private void write(Step step, Change change) {
+    owner.takeOwnership();
+    Turns.yieldingAfter(
+        SLOW_WRITE,
+        () -> {
+          change.write().run();
+          return change;
+        });
+    undone.made(step, change);
+    owner.changed(change.action(), shown(change));
   }
 
   private PlannedChange shown(Change change) {

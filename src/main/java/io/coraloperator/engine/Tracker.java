@@ -6,6 +6,7 @@ import io.coraloperator.api.Reported;
 import io.coraloperator.api.StatusCondition;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
@@ -19,8 +20,12 @@ final class Tracker {
   private static final Duration FIRST_POLL = Duration.ofMillis(20);
   private static final Duration SLOWEST_POLL = Duration.ofSeconds(5);
 
+  /** A rollout takes a few. Something that never stops moving must not keep a resource at work. */
+  private static final int PROMPT_WAKES = 8;
+
   final String uid;
   final Backoff backoff = new Backoff();
+  final UndoneWrites undone = new UndoneWrites(InstantSource.system());
 
   private final Runnable wake;
   private final Wakeups.Listener listener;
@@ -28,6 +33,10 @@ final class Tracker {
   private CountDownLatch passOver = new CountDownLatch(0);
   private Optional<String> lastReenrol = Optional.empty();
   private boolean settled;
+
+  /** The passes in a row that a wait has asked for. */
+  private int wakesInARow;
+
   private volatile boolean waitMoved;
 
   Tracker(String uid, Wakeups wakeups, Runnable wake) {
@@ -43,11 +52,12 @@ final class Tracker {
             });
   }
 
-  Pass begin(KubernetesClient management) {
+  Pass begin(KubernetesClient management, Reported resource) {
     stop();
+    wakesInARow = waitMoved ? wakesInARow + 1 : 0;
     waitMoved = false;
     passOver = new CountDownLatch(1);
-    return new Pass(management, listener);
+    return new Pass(management, resource, listener);
   }
 
   boolean waitHasMoved() {
@@ -70,8 +80,15 @@ final class Tracker {
         || !reenrol.equals(lastReenrol)) {
       settled = false;
       backoff.reset();
+      undone.clear();
     } else if (last.condition(Conditions.READY).filter(StatusCondition::holds).isPresent()) {
       settled = true;
+    }
+    if (last != null
+        && !resource
+            .annotation(Api.RECONCILE_AT)
+            .equals(Optional.ofNullable(last.lastHandledReconcileAt()))) {
+      undone.clear();
     }
     lastReenrol = reenrol;
     return settled;
@@ -88,10 +105,11 @@ final class Tracker {
                         : Stream.empty())
             .toList();
     CountDownLatch over = passOver;
+    long firstPause = FIRST_POLL.toMillis() << Math.clamp(wakesInARow - PROMPT_WAKES, 0, 8);
     Thread.startVirtualThread(
         () -> {
           try {
-            poll(waits, over);
+            poll(waits, over, firstPause);
           } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
           } catch (Problem leftToTheNextPass) {
@@ -107,8 +125,9 @@ final class Tracker {
     listener.clear();
   }
 
-  private void poll(List<BooleanSupplier> waits, CountDownLatch over) throws InterruptedException {
-    long pause = FIRST_POLL.toMillis();
+  private void poll(List<BooleanSupplier> waits, CountDownLatch over, long firstPause)
+      throws InterruptedException {
+    long pause = firstPause;
     while (!waits.isEmpty() && !over.await(pause, TimeUnit.MILLISECONDS)) {
       if (waits.stream().anyMatch(BooleanSupplier::getAsBoolean)) {
         waitMoved = true;

@@ -12,6 +12,10 @@ record Verdict(Reason reason, String message) {
 
   /** What needs a person comes first, then what is being retried, planned, or waited for. */
   static Verdict of(List<Result> results) {
+    return of(results, "spec.mode");
+  }
+
+  static Verdict of(List<Result> results, String modeField) {
     List<Problem> problems =
         only(Result.Failed.class, results)
             .map(Result.Failed::problem)
@@ -26,8 +30,8 @@ record Verdict(Reason reason, String message) {
     if (planned > 0) {
       return new Verdict(
           Reason.CHANGES_PENDING,
-          "Plan mode: %s in status.plan. Set spec.mode to Apply to go ahead."
-              .formatted(planned == 1 ? "1 change is" : planned + " changes are"));
+          "Plan mode: %s in status.plan. Set %s to Apply to go ahead."
+              .formatted(planned == 1 ? "1 change is" : planned + " changes are", modeField));
     }
     return only(Result.Waiting.class, results)
         .map(waiting -> new Verdict(Reason.PROGRESSING, waiting.waiting().message()))
@@ -49,30 +53,6 @@ record Verdict(Reason reason, String message) {
         .filter(note -> !note.isEmpty())
         .distinct()
         .collect(joining(" "));
-  }
-
-  /** The same for a removal, which also says what is left and how to give up on it. */
-  static Verdict ofRemoval(List<Result> results) {
-    Verdict verdict = of(results);
-    return switch (verdict.reason) {
-      case RECONCILED, CHANGES_PENDING ->
-          new Verdict(
-              Reason.CHANGES_PENDING,
-              "Plan mode holds this removal; status.plan lists what it would change. Set spec.mode to Apply to go ahead.");
-      case PROGRESSING -> verdict;
-      default -> {
-        String left =
-            results.stream()
-                .filter(result -> !(result instanceof Result.Done))
-                .map(result -> result.step().name)
-                .distinct()
-                .collect(joining(", "));
-        yield new Verdict(
-            verdict.reason,
-            "%s Left to do: %s. To leave all that as it is, set spec.deletionPolicy to Orphan."
-                .formatted(verdict.message, left));
-      }
-    };
   }
 
   static List<PlannedChange> plan(List<Result> results) {

@@ -132,16 +132,22 @@ public final class Watches {
     return new Catalog<>(kind, informer);
   }
 
-  /** Keeps names and versions only, never data. */
+  /** Wakes the readers of an object that has no namespace when its deletion begins. */
+  <T extends HasMetadata> void watchDeletions(Class<T> kind, SharedIndexInformer<T> informer) {
+    watchNames(kind, informer, HasMetadata::isMarkedForDeletion);
+  }
+
   private <T extends HasMetadata> void watchNames(Class<T> kind, SharedIndexInformer<T> informer) {
+    watchNames(kind, informer, object -> object.getMetadata().getResourceVersion());
+  }
+
+  /** Keeps names and versions only, never data. */
+  private <T extends HasMetadata> void watchNames(
+      Class<T> kind, SharedIndexInformer<T> informer, Function<T, Object> essence) {
     informer.itemStore(
         new ReducedStateItemStore<>(
             ReducedStateItemStore.NAME_KEY_STATE, kind, management.getKubernetesSerialization()));
-    run(
-        informer,
-        kind,
-        object -> List.of(Cache.metaNamespaceKeyFunc(object)),
-        object -> object.getMetadata().getResourceVersion());
+    run(informer, kind, object -> List.of(Cache.metaNamespaceKeyFunc(object)), essence);
   }
 
   private <T extends HasMetadata> void run(

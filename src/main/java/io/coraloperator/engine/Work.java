@@ -1,32 +1,52 @@
 package io.coraloperator.engine;
 
+import io.coraloperator.api.ClaimRecord;
 import io.coraloperator.api.Managed;
-import io.coraloperator.api.Progress;
+import io.coraloperator.api.ManagedStatus;
+import io.coraloperator.api.RemovalRecord;
+import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What a kind gives the engine for one pass over one resource. Building it reads nothing remote.
+ * What a kind gives the engine for one pass over one resource. Building it, or its lists of steps,
+ * reads nothing remote.
  */
 public interface Work {
   /** What should exist. */
   List<Step> ensure();
 
-  /** What should be gone, in its own order. Runs only for the bearer of the finalizer. */
+  /** What should be gone, in its own order. Runs only for the holder of the claim. */
   List<Step> remove();
 
-  /** Whether the spec has stopped asking for what the finalizer guards. */
-  default boolean withdrawn() {
-    return false;
+  /** What a removal takes away, to follow the words "which takes away". */
+  String atStake();
+
+  /** The cluster, as the log names it. */
+  String clusterName();
+
+  /** How long a removal waits, so that a burst is seen whole. */
+  default Duration removalDelay() {
+    return Duration.ofSeconds(5);
   }
+
+  /** Whether leaving can turn out to remove nothing, as with an adopted add-on. */
+  default boolean mayRemoveNothing() {
+    return true;
+  }
+
+  /** Whether the cloud no longer has the cluster, and its API server is silent. */
+  boolean clusterIsGone();
 
   /** The resources that cannot clean up without this one, so that its deletion waits for them. */
   default List<? extends Managed> dependents() {
     return List.of();
   }
 
-  /** What this resource claims, and who else does. */
   Claim claim();
 
-  /** The whole status: the engine's summary and the kind's own fields. */
-  Progress status(Summary summary);
+  Bursts bursts();
+
+  /** The whole status: the engine's parts, and the kind's own fields. */
+  ManagedStatus status(Summary summary, ClaimRecord claim, @Nullable RemovalRecord removal);
 }

@@ -13,8 +13,10 @@ import io.coraloperator.engine.Step;
 import io.coraloperator.target.ObjectDiff;
 import io.coraloperator.target.ObjectId;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -67,7 +69,9 @@ public final class Repair {
           return release.justWritten()
               ? Finding.FINE
               : Finding.needed(
-                  kept(release.current()).flatMap(object -> repair(object).stream()).toList());
+                  kept(release.current())
+                      .flatMap(object -> repair(object, Set.of()).stream())
+                      .toList());
         });
   }
 
@@ -78,13 +82,15 @@ public final class Repair {
         .filter(object -> !object.path("kind").asText().equals("Job"));
   }
 
-  private Optional<Change> repair(ObjectNode rendered) {
+  /** {@code left} are the paths of the fields that keep their live values. */
+  private Optional<Change> repair(ObjectNode rendered, Set<String> left) {
     ObjectId id = ObjectId.of(rendered, release.name().namespace());
     ObjectNode declared = asHelmApplies(rendered);
     Runnable apply = () -> release.live.apply(id, declared, "helm");
     Optional<ObjectNode> live = release.live.get(id);
     if (live.isEmpty()) {
-      return Optional.of(Change.create(release.live.describe(id), List.of(), apply));
+      Change creation = Change.create(release.live.describe(id), List.of(), apply);
+      return Optional.of(creation.repairing(new Change.Drift(Optional.empty(), _ -> creation)));
     }
     ReleaseName.owning(live.get())
         .filter(other -> !other.equals(release.name()))
@@ -96,6 +102,7 @@ public final class Repair {
                       .formatted(release.live.describe(id), other));
             });
     runTimeWrites.keepIn(declared, live.get());
+    ObjectDiff.accept(declared, live.get(), left);
     List<FieldChange> fields = ObjectDiff.between(declared, live.get());
     if (!fields.isEmpty() && !declared.equals(asHelmApplies(rendered))) {
       // The kept values are good only for the version that they were read from.
@@ -105,7 +112,23 @@ public final class Repair {
     }
     return fields.isEmpty()
         ? Optional.empty()
-        : Optional.of(Change.update(release.live.describe(id), fields, apply));
+        : Optional.of(
+            Change.update(release.live.describe(id), fields, apply)
+                .repairing(
+                    new Change.Drift(
+                        lastEditor(live.get()), paths -> repair(rendered, paths).orElseThrow())));
+  }
+
+  private static Optional<String> lastEditor(JsonNode object) {
+    return object
+        .at("/metadata/managedFields")
+        .valueStream()
+        .filter(
+            entry ->
+                !entry.path("subresource").asText().equals("status")
+                    && !entry.path("manager").asText().equals("helm"))
+        .max(Comparator.comparing(entry -> entry.path("time").asText()))
+        .map(entry -> entry.path("manager").asText());
   }
 
   private ObjectNode asHelmApplies(ObjectNode rendered) {

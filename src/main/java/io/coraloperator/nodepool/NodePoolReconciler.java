@@ -3,12 +3,10 @@ package io.coraloperator.nodepool;
 import io.coraloperator.api.CoralCluster;
 import io.coraloperator.api.CoralNodePool;
 import io.coraloperator.azure.Scopes;
-import io.coraloperator.cluster.ClusterHandle;
 import io.coraloperator.cluster.Clusters;
 import io.coraloperator.cluster.Fleet;
+import io.coraloperator.cluster.PartContext;
 import io.coraloperator.cluster.PartEngine;
-import io.coraloperator.engine.Claim;
-import io.coraloperator.engine.Once;
 import io.coraloperator.engine.Pass;
 import io.coraloperator.engine.Work;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
@@ -36,13 +34,13 @@ public final class NodePoolReconciler extends PartEngine<CoralNodePool> {
   private final Map<String, Pace> subscriptions = new ConcurrentHashMap<>();
 
   NodePoolReconciler(Services services, Clusters clusters, Fleet fleet) {
-    super(services, clusters.parts(CoralNodePool.class, CoralNodePool.FINALIZER));
+    super(services, clusters.parts(CoralNodePool.class));
     this.fleet = fleet;
   }
 
   @Override
-  protected Work work(CoralNodePool pool, Once<ClusterHandle> cluster, Claim claim, Pass pass) {
-    return new PoolWork(pool, cluster, claim, named -> hasCoral(named, pass));
+  protected Work work(CoralNodePool pool, PartContext<CoralNodePool> context, Pass pass) {
+    return new PoolWork(pool, context, named -> hasCoral(named, pass));
   }
 
   @Override

@@ -1,11 +1,15 @@
 package io.coraloperator.nodepool;
 
 import io.coraloperator.api.Api;
+import io.coraloperator.api.ClaimRecord;
 import io.coraloperator.api.CoralCluster;
 import io.coraloperator.api.CoralNodePool;
 import io.coraloperator.api.NodePoolStatus;
+import io.coraloperator.api.RemovalRecord;
 import io.coraloperator.cluster.Absence;
-import io.coraloperator.cluster.ClusterHandle;
+import io.coraloperator.cluster.Job;
+import io.coraloperator.cluster.PartContext;
+import io.coraloperator.engine.Bursts;
 import io.coraloperator.engine.Claim;
 import io.coraloperator.engine.Once;
 import io.coraloperator.engine.Step;
@@ -15,10 +19,12 @@ import io.coraloperator.target.pool.Declared;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** One pass over a CoralNodePool. */
 final class PoolWork implements Work {
   private final CoralNodePool resource;
+  private final PartContext<CoralNodePool> context;
   private final Claim claim;
   private final Once<Pool> pool;
   private final Once<Absence> absence;
@@ -26,12 +32,12 @@ final class PoolWork implements Work {
 
   PoolWork(
       CoralNodePool resource,
-      Once<ClusterHandle> cluster,
-      Claim claim,
+      PartContext<CoralNodePool> context,
       Predicate<CoralCluster> hasCoral) {
     this.resource = resource;
 
-    this.claim = claim;
+    this.context = context;
+    this.claim = context.claim(Job.of(this::requireAccess, _ -> true));
     NodePoolStatus last = resource.lastStatus();
     lastOperation =
         Optional.ofNullable(last.operation())
@@ -46,17 +52,22 @@ final class PoolWork implements Work {
             () ->
                 new Pool(
                     resource.getSpec(),
-                    cluster.get(),
-                    hasCoral.test(cluster.get().resource()),
+                    context.cluster(),
+                    hasCoral.test(context.cluster().resource()),
                     lastOperation,
                     asked));
-    absence = new Once<>(() -> new Absence(cluster.get(), last.notFoundSince()));
+    absence = new Once<>(() -> new Absence(context.cluster(), last.notFoundSince()));
+  }
+
+  private void requireAccess() {
+    pool.get();
+    context.cluster().described().get();
   }
 
   @Override
   public List<Step> ensure() {
     Step allowed = Step.check("the cluster's cloud account", () -> pool.get().check());
-    Step held = claim.step(resource.claimed()).needs(allowed);
+    Step held = claim.step().needs(allowed);
     return List.of(
         allowed, held, new Step("the node pool", () -> pool.get().ensure()).needs(held).owning());
   }
@@ -64,11 +75,33 @@ final class PoolWork implements Work {
   @Override
   public List<Step> remove() {
     return List.of(
-        absence
-            .attempt()
-            .filter(Absence::suspected)
-            .map(Absence::confirmation)
-            .orElseGet(() -> new Step("the node pool", () -> pool.get().remove())));
+        Step.branch(
+            "the node pool",
+            steps ->
+                steps.add(
+                    absence.get().suspected()
+                        ? absence.get().confirmation()
+                        : new Step("the node pool", () -> pool.get().remove()))));
+  }
+
+  @Override
+  public String atStake() {
+    return "the %s and all its nodes".formatted(resource.claimed());
+  }
+
+  @Override
+  public String clusterName() {
+    return "CoralCluster " + resource.clusterName();
+  }
+
+  @Override
+  public boolean clusterIsGone() {
+    return context.cluster().seemsGone();
+  }
+
+  @Override
+  public Bursts bursts() {
+    return context.bursts();
   }
 
   @Override
@@ -77,7 +110,8 @@ final class PoolWork implements Work {
   }
 
   @Override
-  public NodePoolStatus status(Summary summary) {
+  public NodePoolStatus status(
+      Summary summary, ClaimRecord claimRecord, @Nullable RemovalRecord removal) {
     NodePoolStatus last = resource.lastStatus();
     Optional<NodePoolStatus.Live> lastLive = Optional.ofNullable(last.live());
     return new NodePoolStatus(
@@ -85,6 +119,8 @@ final class PoolWork implements Work {
         summary.conditions(),
         summary.plan(),
         summary.lastHandledReconcileAt(),
+        claimRecord,
+        removal,
         Declared.of(resource.getSpec()).toString(),
         pool.known().map(seen -> seen.report(lastLive)).orElse(lastLive).orElse(null),
         pool.known().map(Pool::operation).orElse(lastOperation).orElse(null),

@@ -2,10 +2,12 @@ package io.coraloperator.target;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.FieldChange;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -21,18 +23,38 @@ public final class ObjectDiff {
 
   private final List<FieldChange> changes = new ArrayList<>();
 
-  private ObjectDiff() {}
+  /** The paths at which the declaration is given the live value. */
+  private final Set<String> accepted;
+
+  private ObjectDiff(Set<String> accepted) {
+    this.accepted = accepted;
+  }
+
+  /** Edits {@code declared} so that it no longer differs at these paths. */
+  public static void accept(ObjectNode declared, JsonNode live, Set<String> paths) {
+    if (!paths.isEmpty()) {
+      new ObjectDiff(paths).compare("", declared, live);
+    }
+  }
 
   public static List<FieldChange> between(JsonNode declared, JsonNode live) {
-    var diff = new ObjectDiff();
+    var diff = new ObjectDiff(Set.of());
     diff.compare("", declared, live);
     return diff.changes;
   }
 
   private void compare(String path, JsonNode declared, JsonNode live) {
-    if (declared.isObject()) {
-      declared.forEachEntry(
-          (key, value) -> compare(path.isEmpty() ? key : path + "." + key, value, live.path(key)));
+    if (declared instanceof ObjectNode object) {
+      for (String key : object.propertyStream().map(Map.Entry::getKey).toList()) {
+        String field = path.isEmpty() ? key : path + "." + key;
+        if (!accepted.contains(field)) {
+          compare(field, object.get(key), live.path(key));
+        } else if (live.has(key)) {
+          object.set(key, live.get(key));
+        } else {
+          object.remove(key);
+        }
+      }
     } else if (declared.isArray() && declared.path(0).isObject()) {
       compareEntries(path, declared, live);
     } else if (!same(path, declared, live)) {
@@ -62,7 +84,7 @@ public final class ObjectDiff {
   }
 
   private static boolean matches(String path, JsonNode declared, JsonNode live) {
-    var diff = new ObjectDiff();
+    var diff = new ObjectDiff(Set.of());
     diff.compare(path, declared, live);
     return diff.changes.isEmpty();
   }

@@ -1,7 +1,10 @@
 package io.coraloperator.target;
 
+import io.coraloperator.engine.Once;
 import io.coraloperator.engine.Problem;
 import io.coraloperator.engine.Reason;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.authorization.v1.SelfSubjectAccessReviewBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.security.cert.CertificateException;
@@ -21,6 +24,8 @@ public final class Target {
   /** A server that stops answering costs a pass one time-out, not one for each step. */
   private volatile @Nullable Problem silence;
 
+  private final Once<String> uid = new Once<>(this::readUid);
+
   Target(ClusterAccess access, KubernetesClient client, Supplier<String> advice) {
     this.access = access;
     this.client = client;
@@ -29,6 +34,50 @@ public final class Target {
 
   public ClusterAccess access() {
     return access;
+  }
+
+  /** The UID of the kube-system namespace, which lasts as long as the cluster. */
+  public String uid() {
+    return uid.get();
+  }
+
+  /** Asks the API server whether the operator has a right. An empty namespace stands for all. */
+  public void requireRight(String verb, Class<? extends HasMetadata> kind, String namespace) {
+    var review =
+        new SelfSubjectAccessReviewBuilder()
+            .withNewSpec()
+            .withNewResourceAttributes()
+            .withVerb(verb)
+            .withGroup(HasMetadata.getGroup(kind))
+            .withResource(HasMetadata.getPlural(kind))
+            .withNamespace(namespace)
+            .endResourceAttributes()
+            .endSpec()
+            .build();
+    if (!Boolean.TRUE.equals(
+        call(api -> api.authorization().v1().selfSubjectAccessReview().create(review))
+            .getStatus()
+            .getAllowed())) {
+      throw denied(
+          "it cannot %s %s%s"
+              .formatted(
+                  verb,
+                  HasMetadata.getPlural(kind),
+                  namespace.isEmpty() ? "" : " in the namespace " + namespace));
+    }
+  }
+
+  private String readUid() {
+    return new JsonReads(this)
+        .get("/api/v1/namespaces/kube-system")
+        .map(namespace -> namespace.at("/metadata/uid").textValue())
+        .filter(text -> text.matches("[-0-9a-fA-F]{1,64}"))
+        .orElseThrow(
+            () ->
+                new Problem(
+                    Reason.CLUSTER_UNREACHABLE,
+                    "The server at %s has no namespace kube-system, so it is no Kubernetes API server. Check the address, and its path."
+                        .formatted(access)));
   }
 
   public <T> T call(Function<KubernetesClient, T> request) {

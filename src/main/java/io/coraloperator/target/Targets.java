@@ -53,7 +53,7 @@ public final class Targets {
     KubernetesClient client = client(access);
     pass.onClose(client::close);
     var target = new Target(access, client, advice);
-    Turns.mayHang(() -> target.find(api -> api.raw("/api/v1/namespaces/kube-system")));
+    Turns.mayHang(target::uid);
     return target;
   }
 

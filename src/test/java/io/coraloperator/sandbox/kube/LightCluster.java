@@ -107,6 +107,12 @@ public final class LightCluster implements ClusterHost {
             parts.group("plural"),
             requireNonNullElse(parts.group("namespace"), ""),
             requireNonNullElse(parts.group("name"), ""));
+    if (key.plural().equals("selfsubjectaccessreviews")) {
+      // Whoever it lets in is an administrator.
+      var review = (ObjectNode) Json.parse(request.text());
+      review.putObject("status").put("allowed", true);
+      return Optional.of(Response.json(201, review));
+    }
     return Optional.of(
         switch (request.method()) {
           case "GET" ->
@@ -273,6 +279,7 @@ public final class LightCluster implements ClusterHost {
     if (!key.namespace().isEmpty()) {
       metadata.put("namespace", key.namespace());
     }
+    metadata.put("uid", UUID.nameUUIDFromBytes((adminToken + key).getBytes(UTF_8)).toString());
     if (!metadata.hasNonNull("creationTimestamp")) {
       metadata.put("creationTimestamp", Instant.now().truncatedTo(ChronoUnit.SECONDS).toString());
     }

@@ -1,0 +1,198 @@
+package io.coraloperator.claims;
+
+import io.coraloperator.api.ClaimRecord.State;
+import io.coraloperator.claims.Claimant.Trait;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * Decides which one of the resources that declare a thing manages it, and what becomes of the thing
+ * when that one leaves.
+ *
+ * <p>Each resource writes only its own state, and looks at the others again after each write. It
+ * passes through Requested on its way to Held, so of two that ask at once, in one operator or in
+ * two, at least one sees the other.
+ */
+public final class Claims {
+  private static final Comparator<Claimant> SENIORITY =
+      Comparator.comparing((Claimant claimant) -> !claimant.is(Trait.FINALIZER))
+          .thenComparing(Claimant::created)
+          .thenComparing(Claimant::qualifiedName);
+  private static final Comparator<Claimant> FIRST_TO_HOLD =
+      Comparator.comparing(Claimant::since)
+          .thenComparing(Claimant::created)
+          .thenComparing(Claimant::qualifiedName);
+
+  /** What a resource that can do the job should do next. */
+  public sealed interface Decision {
+    /** Manage the thing. One that {@code inherits} takes on the duty to clean up at once. */
+    record Granted(boolean inherits) implements Decision {}
+
+    /** Record the request, and decide again. */
+    record Request() implements Decision {}
+
+    /** Take this state, and wait for the other to move. */
+    record Wait(State state, Claimant other) implements Decision {}
+
+    /** Stand by. */
+    record Denied(Claimant holder) implements Decision {}
+  }
+
+  /** What becomes of the thing when a resource that has the duty to clean up leaves. */
+  public sealed interface Succession {
+    /** Another manages it now, so nothing is removed. */
+    record HandedOver(Claimant holder) implements Succession {}
+
+    /** Offer the claim. The successor takes it by itself, which shows that it still can. */
+    record Offer(Claimant successor) implements Succession {}
+
+    /** Wait for the first pass of one that may be a successor. */
+    record Undecided(Claimant newcomer) implements Succession {}
+
+    /** It looks meant as a successor but cannot take over, so a person has to choose. */
+    record Obstructed(Claimant successor) implements Succession {}
+
+    /** Nobody carries on. */
+    record Vacant() implements Succession {}
+  }
+
+  private final Claimant self;
+  private final List<Claimant> others;
+  private final List<Claimant> rivals;
+  private final Instant now;
+
+  /** {@code others} declare the same thing as {@code self}, on any cluster. */
+  public Claims(Claimant self, List<Claimant> others, Instant now) {
+    this.self = self;
+    this.others = others.stream().sorted(SENIORITY).toList();
+    this.rivals = this.others.stream().filter(self::sharesClusterWith).toList();
+    this.now = now;
+  }
+
+  public Decision decide() {
+    Optional<Claimant> holder = rivals.stream().filter(it -> blocks(it, self)).min(FIRST_TO_HOLD);
+    if (holder.isPresent()) {
+      return new Decision.Denied(holder.get());
+    }
+    if (self.holds()) {
+      return first(rivals, it -> self.lapsed(now) && isSuccessor(it))
+          .<Decision>map(successor -> new Decision.Wait(State.HELD, successor))
+          .orElse(new Decision.Granted(false));
+    }
+    Optional<Claimant> ahead =
+        first(others, it -> mayHaveLostItsRecord(it, self.since()))
+            .or(() -> first(rivals, this::goesFirst));
+    if (ahead.isPresent()) {
+      return new Decision.Wait(State.STANDBY, ahead.get());
+    }
+    if (self.state() != State.REQUESTED) {
+      return new Decision.Request();
+    }
+    // A junior may not have seen this request, and be about to hold.
+    return first(rivals, it -> it.state() == State.REQUESTED)
+        .<Decision>map(junior -> new Decision.Wait(State.REQUESTED, junior))
+        .orElse(
+            new Decision.Granted(
+                rivals.stream().anyMatch(it -> it.holds() && it.is(Trait.FINALIZER))));
+  }
+
+  /**
+   * Decides for a resource that is leaving.
+   *
+   * @param confirmed whether a person has chosen the removal
+   * @param horizon resources of other namespaces that are made after this are not waited for
+   */
+  public Succession succession(boolean confirmed, Instant horizon) {
+    return first(rivals, this::hasTakenOver)
+        .<Succession>map(Succession.HandedOver::new)
+        .or(() -> first(rivals, this::isSuccessor).map(Succession.Offer::new))
+        .or(
+            () ->
+                first(
+                        others,
+                        it ->
+                            isNewcomer(it, confirmed, horizon)
+                                || (!self.holds() && mayHaveLostItsRecord(it, horizon)))
+                    .map(Succession.Undecided::new))
+        .or(() -> first(others, it -> !confirmed && obstructs(it)).map(Succession.Obstructed::new))
+        .orElse(new Succession.Vacant());
+  }
+
+  /** Whether another resource that stays could manage the thing, now or after its first pass. */
+  public boolean hasRival() {
+    return rivals.stream()
+        .anyMatch(
+            it -> it.canSucceed(self) && (it.able() || (it.is(Trait.UNSEEN) && meantFor(it))));
+  }
+
+  private boolean blocks(Claimant holder, Claimant claimant) {
+    if (!holder.holds()) {
+      return false;
+    }
+    boolean givesWay = holder.state() == State.OFFERED || holder.lapsed(now);
+    if (claimant.holds() && !claimant.lapsed(now)) {
+      return !givesWay && FIRST_TO_HOLD.compare(holder, claimant) < 0;
+    }
+    return !(givesWay && claimant.canSucceed(holder));
+  }
+
+  private boolean goesFirst(Claimant rival) {
+    boolean ready =
+        rival.state() == State.STANDBY
+            && rival.able()
+            && rivals.stream().noneMatch(holder -> blocks(holder, rival));
+    return (ready || rival.state() == State.REQUESTED) && SENIORITY.compare(rival, self) < 0;
+  }
+
+  private boolean mayHaveLostItsRecord(Claimant other, Instant horizon) {
+    return other.is(Trait.UNSEEN)
+        && other.is(Trait.FINALIZER)
+        && other.cluster().mayMatch(self.cluster())
+        && (other.neighbours(self) || !other.created().isAfter(horizon));
+  }
+
+  private boolean hasTakenOver(Claimant rival) {
+    if (!rival.holds() || rival.lapsed(now)) {
+      return false;
+    }
+    if (!self.holds() || self.lapsed(now)) {
+      return true;
+    }
+    return self.state() == State.OFFERED
+        ? rival.state() == State.HELD || FIRST_TO_HOLD.compare(self, rival) < 0
+        : blocks(rival, self);
+  }
+
+  private boolean isSuccessor(Claimant rival) {
+    return rival.able() && !rival.lapsed(now) && rival.canSucceed(self);
+  }
+
+  private boolean isNewcomer(Claimant other, boolean confirmed, Instant horizon) {
+    return other.is(Trait.UNSEEN)
+        && meantFor(other)
+        && (other.canSucceed(self) || !confirmed)
+        && (other.neighbours(self) || !other.created().isAfter(horizon));
+  }
+
+  private boolean obstructs(Claimant other) {
+    return meantFor(other) && (other.neighbours(self) || (other.able() && rivals.contains(other)));
+  }
+
+  /** One that has never reached its cluster may be this one's under a new name, if it is newer. */
+  private boolean meantFor(Claimant other) {
+    boolean unplaced =
+        other.cluster().uid().isEmpty()
+            && other.cluster().mayMatch(self.cluster())
+            && !other.created().isBefore(self.created());
+    return !other.is(Trait.LEAVING)
+        && other.variant().equals(self.variant())
+        && (unplaced || self.sharesClusterWith(other));
+  }
+
+  private static Optional<Claimant> first(List<Claimant> claimants, Predicate<Claimant> test) {
+    return claimants.stream().filter(test).findFirst();
+  }
+}

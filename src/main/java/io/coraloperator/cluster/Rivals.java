@@ -1,0 +1,202 @@
+package io.coraloperator.cluster;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.coraloperator.api.ClaimRecord;
+import io.coraloperator.api.ClaimRecord.State;
+import io.coraloperator.api.CoralCluster;
+import io.coraloperator.api.Managed;
+import io.coraloperator.claims.Claimant;
+import io.coraloperator.claims.Claimant.Trait;
+import io.coraloperator.claims.ClusterKey;
+import io.coraloperator.engine.Catalog;
+import io.coraloperator.engine.ClaimSubject;
+import io.coraloperator.engine.Once;
+import io.coraloperator.engine.Pass;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Finds the resources that declare the same thing as one, and reads each as a {@link Claimant}. */
+final class Rivals<R extends Managed> implements ClaimSubject {
+  /** One that has had no pass by then is in no running operator's shard, and is not waited for. */
+  private static final Duration LONGEST_UNSEEN = Duration.ofMinutes(1);
+
+  /** By UID and resource version, when a resource with no recorded claim was first noticed. */
+  private static final Cache<String, Instant> NOTICED =
+      Caffeine.newBuilder().expireAfterAccess(Duration.ofDays(1)).maximumSize(20_000).build();
+
+  private final R resource;
+  private final Job<R> job;
+  private final Once<ClusterHandle> handle;
+  private final Fleet fleet;
+  private final Catalog<R> catalog;
+  private final Function<CoralCluster, List<R>> declaredOn;
+  private final Pass pass;
+  private boolean proved;
+
+  /** {@code declaredOn} gives the resources of one CoralCluster that declare the thing. */
+  Rivals(
+      R resource,
+      Job<R> job,
+      Once<ClusterHandle> handle,
+      Fleet fleet,
+      Catalog<R> catalog,
+      Function<CoralCluster, List<R>> declaredOn,
+      Pass pass) {
+    this.resource = resource;
+    this.job = job;
+    this.handle = handle;
+    this.fleet = fleet;
+    this.catalog = catalog;
+    this.declaredOn = declaredOn;
+    this.pass = pass;
+  }
+
+  @Override
+  public Claimant self() {
+    return claimant(resource, handle.known());
+  }
+
+  @Override
+  public List<Claimant> others(Managed latest) {
+    catalog.awaitVersionOf(latest);
+    Claimant self = self();
+    String claimed = resource.claimed();
+    Map<String, R> found = new TreeMap<>();
+    Stream.of(
+            Stream.concat(
+                    fleet.clusterOf(resource).stream(),
+                    fleet.matching(self.cluster(), self.endpoint(), pass).stream())
+                .flatMap(cluster -> declaredOn.apply(cluster).stream()),
+            self.cluster().uid().stream()
+                .flatMap(uid -> catalog.find(pass, Keys.onCluster(uid, claimed)).stream()),
+            self.state().holds()
+                ? Stream.<R>empty()
+                : catalog.peek(Keys.unrecorded(claimed)).stream(),
+            resource.leaving() ? catalog.peek(Keys.unplaced(claimed)).stream() : Stream.<R>empty())
+        .flatMap(stream -> stream)
+        .forEach(other -> found.put(other.qualifiedName(), other));
+    found.remove(resource.qualifiedName());
+    return found.values().stream()
+        .filter(other -> !other.leaving() || other.hasFinalizer(other.finalizer()))
+        .map(other -> claimant(other, Optional.empty()))
+        .toList();
+  }
+
+  @Override
+  public void follow(Claimant other) {
+    var _ = catalog.find(pass, Keys.name(other.qualifiedName()));
+  }
+
+  @Override
+  public boolean allowed() {
+    return allowed(resource);
+  }
+
+  @Override
+  public void reach() {
+    ClusterHandle cluster = handle.get();
+    if (cluster.resource().getSpec().clusterId().isEmpty()) {
+      cluster.target().get();
+      if (!self().state().holds()) {
+        prove();
+      }
+    } else if (!cluster.missingFromCloud()) {
+      cluster.described().get();
+    }
+  }
+
+  @Override
+  public void prove() {
+    if (!proved) {
+      job.proof().run();
+      proved = true;
+    }
+  }
+
+  @Override
+  public Optional<String> exclusion() {
+    ClusterKey key = self().cluster();
+    return job.family().map(family -> key.id().or(key::uid).orElse("") + " " + family);
+  }
+
+  private boolean allowed(R claimant) {
+    return fleet.clusterOf(claimant).filter(cluster -> fleet.disallows(cluster, pass)).isEmpty();
+  }
+
+  private Claimant claimant(R claimant, Optional<ClusterHandle> opened) {
+    Optional<CoralCluster> cluster = fleet.clusterOf(claimant);
+    Optional<ClaimRecord> record = claimant.claim();
+    ClusterKey known = fleet.keyOf(claimant);
+    var key = new ClusterKey(known.id(), opened.flatMap(ClusterHandle::reachedUid).or(known::uid));
+    State state = claimant.claimState();
+    if (!allowed(claimant) || record.filter(kept -> isElsewhere(kept, key)).isPresent()) {
+      state = State.NONE;
+    } else if (state == State.OFFERED && !claimant.leaving()) {
+      // The hand-over was called off, and a successor may have taken the offer meanwhile.
+      state = State.STANDBY;
+    }
+    Instant created = Instant.parse(claimant.getMetadata().getCreationTimestamp());
+    return new Claimant(
+        claimant.getMetadata().getNamespace(),
+        claimant.getMetadata().getName(),
+        created,
+        key,
+        opened
+            .flatMap(ClusterHandle::reachedEndpoint)
+            .or(() -> cluster.map(found -> found.lastStatus().endpoint())),
+        job.variant().apply(claimant),
+        state,
+        state == State.NONE
+            ? Instant.now()
+            : record.map(ClaimRecord::since).map(Instant::parse).orElse(created),
+        record.map(ClaimRecord::refusedSince).map(Instant::parse),
+        traits(claimant, key));
+  }
+
+  /** A claim on one cluster says nothing of another, to which the resource now leads. */
+  private static boolean isElsewhere(ClaimRecord kept, ClusterKey key) {
+    ClusterKey claimed = Fleet.keyIn(kept);
+    return !claimed.equals(key)
+        && !claimed.matches(key)
+        && (claimed.id().isPresent() || claimed.uid().isPresent());
+  }
+
+  private Set<Trait> traits(R claimant, ClusterKey key) {
+    Set<Trait> traits = EnumSet.noneOf(Trait.class);
+    if (claimant.hasFinalizer(claimant.finalizer())) {
+      traits.add(Trait.FINALIZER);
+    }
+    if (claimant.leaving()) {
+      traits.add(Trait.LEAVING);
+    }
+    if (fleet.controls(claimant).frozen()) {
+      traits.add(Trait.FROZEN);
+    }
+    if (key.id().isPresent() && job.usesCloud().test(claimant)) {
+      traits.add(Trait.USES_CLOUD);
+    }
+    if (isUnseen(claimant) && allowed(claimant)) {
+      traits.add(Trait.UNSEEN);
+    }
+    return traits;
+  }
+
+  private static boolean isUnseen(Managed claimant) {
+    var metadata = claimant.getMetadata();
+    return claimant.claim().isEmpty()
+        && !claimant.claimState().holds()
+        && NOTICED
+            .get(metadata.getUid() + " " + metadata.getResourceVersion(), _ -> Instant.now())
+            .plus(LONGEST_UNSEEN)
+            .isAfter(Instant.now());
+  }
+}
