@@ -106,10 +106,10 @@ final class Round implements StepRunner.Owner {
   private Optional<Outcome> depart() {
     pass.removing = true;
     var departure = new Departure(resource, work, controls, pass, services.teardown());
-    switch (departure.run(new StepRunner(controls.planning(), pass.redactor(), this)::run)) {
+    return switch (departure.run(new StepRunner(controls.planning(), pass.redactor(), this)::run)) {
       case Departure.End.Unfinished(Outcome outcome) -> {
         removal = departure.record();
-        return Optional.of(outcome);
+        yield Optional.of(outcome);
       }
       case Departure.End.Finished(boolean warning, String reason, String message) -> {
         writer.setFinalizer(resource.finalizer(), false);
@@ -118,9 +118,9 @@ final class Round implements StepRunner.Owner {
           forgetRemoval();
           throw new Superseded();
         }
-        return Optional.empty();
+        yield Optional.empty();
       }
-    }
+    };
   }
 
   /** A confirmation is for one removal, so it must not be left to let the next one through. */
