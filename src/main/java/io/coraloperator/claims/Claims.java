@@ -14,7 +14,8 @@ import java.util.function.Predicate;
  *
  * <p>Each resource writes only its own state, and looks at the others again after each write. It
  * passes through Requested on its way to Held, so of two that ask at once, in one operator or in
- * two, at least one sees the other.
+ * two, at least one sees the other. Only a holder that regains access just as its claim lapses can
+ * overlap with its successor, for one pass.
  */
 public final class Claims {
   private static final Comparator<Claimant> SENIORITY =
@@ -134,7 +135,10 @@ public final class Claims {
     }
     boolean givesWay = holder.state() == State.OFFERED || holder.lapsed(now);
     if (claimant.holds() && !claimant.lapsed(now)) {
-      return !givesWay && FIRST_TO_HOLD.compare(holder, claimant) < 0;
+      // One that took its offer back too late will make it again.
+      boolean willOffer =
+          holder.is(Trait.LEAVING) && claimant.able() && claimant.canSucceed(holder);
+      return !givesWay && !willOffer && FIRST_TO_HOLD.compare(holder, claimant) < 0;
     }
     return !(givesWay && claimant.canSucceed(holder));
   }

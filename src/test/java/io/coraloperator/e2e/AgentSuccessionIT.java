@@ -65,22 +65,17 @@ class AgentSuccessionIT extends EksSandboxTest {
     awaitReason(bare, "AlreadyClaimed");
     var mark = traffic.mark();
 
-    old.delete();
-
+    old.deleteUnconfirmed();
     assertThat(awaitReason(old, "UnfitSuccessor").getMessage())
         .contains(namespace + "/bare", "clusterResourceId", "Orphan");
     assertThat(old.condition("Stalled").orElseThrow().getStatus()).isEqualTo("True");
     awaitCondition(
-        bare,
-        "the owner's name",
-        it -> it.getMessage().contains("/prod owns the agent's cloud identity"));
+        bare, "the owner's name", it -> it.getMessage().contains("/prod owns the cloud identity"));
 
     // The first cure: a successor with the id, though it is the younger of the two.
     var renamed = declare("renamed", "kubeconfigSecretRef: {name: not-yet}");
-    awaitCondition(
-        old,
-        "a wait for its successor",
-        it -> it.getMessage().contains("/renamed to reach the cluster"));
+    awaitReason(renamed, "SecretNotFound");
+    assertThat(old.exists()).isTrue();
     kubeconfigSecret("not-yet", target);
     awaitGone(old);
     pass(bare);
@@ -88,10 +83,12 @@ class AgentSuccessionIT extends EksSandboxTest {
     assertThat(renamed.finalizers()).containsExactly("coral-operator.io/connection");
 
     // The second: with no successor left, the disconnect goes ahead.
-    renamed.delete();
+    renamed.deleteUnconfirmed();
     awaitReason(renamed, "UnfitSuccessor");
     assertThat(writesSince(mark)).isEmpty();
     bare.delete();
+    awaitGone(bare);
+    renamed.confirmRemoval();
     awaitGone(renamed);
     assertThat(roles()).doesNotContain(ROLE);
     assertThat(target.agentCredential()).isEmpty();
@@ -111,7 +108,7 @@ class AgentSuccessionIT extends EksSandboxTest {
     awaitReason(moved, "UnsupportedCloud");
     var mark = traffic.mark();
 
-    old.delete();
+    old.deleteUnconfirmed();
     assertThat(awaitReason(old, "UnfitSuccessor").getMessage()).contains(namespace + "/moved");
 
     moved.edit("spec: {clusterRef: {name: prod}}");

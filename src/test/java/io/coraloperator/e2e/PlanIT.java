@@ -62,7 +62,7 @@ class PlanIT extends AgentTest {
             awaitCondition(
                     cluster,
                     "a held deletion",
-                    it -> it.getMessage().contains("holds this deletion"))
+                    it -> it.getMessage().contains("spec.suspend holds it"))
                 .getReason())
         .isEqualTo("Suspended");
     assertThat(traffic.since(mark, target::received)).isEmpty();

@@ -1,5 +1,6 @@
 package io.coraloperator.sandbox.kube;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.coraloperator.sandbox.ClusterHost.Principal;
 import io.coraloperator.sandbox.http.Call;
 import io.coraloperator.sandbox.http.Pki;
@@ -43,23 +44,34 @@ final class Front implements AutoCloseable {
   private final ApiServer upstream;
   private final List<Function<String, Optional<Principal>>> verifiers =
       new CopyOnWriteArrayList<>();
-  private final Server server;
+  private final Pki pki;
+  private final Traffic traffic;
+  private final List<Server> servers = new CopyOnWriteArrayList<>();
 
   Front(String cluster, ApiServer upstream, Pki pki, Traffic traffic) {
     this.cluster = cluster;
     this.upstream = upstream;
     int number = ADDRESSES.getAndIncrement();
     var address = "127.0.%d.%d".formatted(1 + number / 250, 1 + number % 250);
-    server =
+    this.pki = pki;
+    this.traffic = traffic;
+    alsoServeAs(address);
+  }
+
+  @CanIgnoreReturnValue
+  URI alsoServeAs(String address) {
+    var server =
         Server.https(
             address,
             pki.serverContext(address),
             true,
             request -> traffic.handle(describe(request), request, () -> answer(request)));
+    servers.add(server);
+    return server.uri();
   }
 
   URI uri() {
-    return server.uri();
+    return servers.getFirst().uri();
   }
 
   void trust(Function<String, Optional<Principal>> verifier) {
@@ -139,6 +151,6 @@ final class Front implements AutoCloseable {
 
   @Override
   public void close() {
-    server.close();
+    servers.forEach(Server::close);
   }
 }

@@ -79,6 +79,14 @@ public final class Target implements ClusterHost, AutoCloseable {
     return kubeconfig("token: " + adminToken);
   }
 
+  /**
+   * A second endpoint, whose certificate is for another cluster's address, as on two private
+   * networks.
+   */
+  public URI alsoServeAs(String host) {
+    return front.alsoServeAs(host);
+  }
+
   public String adminToken() {
     return adminToken;
   }

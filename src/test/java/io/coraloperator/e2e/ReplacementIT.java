@@ -1,0 +1,20 @@
+package io.coraloperator.e2e;
+
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+class ReplacementIT extends AgentTest {
+  @Test
+  void aResourceThatIsReplacedWhileItsPassWaitsOnTheClusterIsReconciled() {
+    var mayAnswer = new CompletableFuture<Boolean>();
+    var wait = traffic.on(target::received).before(mayAnswer::join);
+    var cluster = cluster("prod", "mode: Plan");
+    await("the pass to wait", () -> wait.hits() > 0);
+
+    cluster.deleteUnconfirmed();
+    cluster("prod", "");
+    mayAnswer.complete(true);
+
+    awaitReady(cluster);
+  }
+}
