@@ -18,14 +18,42 @@ spec:
       name: "Namespaces"
       priority: 0
       type: "string"
-    - jsonPath: ".spec.allowedClusters"
-      name: "Clusters"
-      priority: 1
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
+      name: "Ready"
+      priority: 0
       type: "string"
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].reason"
+      name: "Reason"
+      priority: 0
+      type: "string"
+    - jsonPath: ".status.checkedAt"
+      name: "Checked"
+      priority: 0
+      type: "date"
     - jsonPath: ".metadata.creationTimestamp"
       name: "Age"
       priority: 0
       type: "date"
+    - jsonPath: ".spec.allowedClusters"
+      name: "Clusters"
+      priority: 1
+      type: "string"
+    - jsonPath: ".status.aws.principal"
+      name: "AWS"
+      priority: 1
+      type: "string"
+    - jsonPath: ".status.azure.principal"
+      name: "Azure"
+      priority: 1
+      type: "string"
+    - jsonPath: ".status.oci.principal"
+      name: "OCI"
+      priority: 1
+      type: "string"
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
+      name: "Message"
+      priority: 1
+      type: "string"
     name: "v1alpha1"
     schema:
       openAPIV3Schema:
@@ -224,9 +252,96 @@ spec:
                 \ && isURL(self.apiServerProxy) && url(self.apiServerProxy).getPort().size()\
                 \ <= 5 && int(url(self.apiServerProxy).getPort()) <= 65535"
           status:
+            description: "Whether each cloud accepts the credentials."
+            properties:
+              aws:
+                description: "The last sign-in to AWS that worked."
+                properties:
+                  principal:
+                    description: "Whom the operator signs in as: an AWS ARN, an Entra\
+                      \ client id, or an OCI user or instance principal."
+                    type: "string"
+                  verifiedAt:
+                    description: "When the cloud last accepted the credentials."
+                    type: "string"
+                required:
+                - "principal"
+                type: "object"
+              azure:
+                description: "The last sign-in to Azure that worked."
+                properties:
+                  principal:
+                    description: "Whom the operator signs in as: an AWS ARN, an Entra\
+                      \ client id, or an OCI user or instance principal."
+                    type: "string"
+                  verifiedAt:
+                    description: "When the cloud last accepted the credentials."
+                    type: "string"
+                required:
+                - "principal"
+                type: "object"
+              checkedAt:
+                description: "When it last did so, whatever the outcome."
+                type: "string"
+              checkedBy:
+                description: "The operator, or shard, that checks this account."
+                type: "string"
+              conditions:
+                description: "Ready, Reconciling (still trying), Stalled (needs a\
+                  \ person), and the details behind them."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: "When status last changed."
+                      type: "string"
+                    message:
+                      description: "The cause and the cure, in words."
+                      type: "string"
+                    observedGeneration:
+                      description: "The generation of the spec that was checked."
+                      type: "integer"
+                    reason:
+                      description: "The cause, from a fixed set."
+                      type: "string"
+                    status:
+                      description: "True, False or Unknown."
+                      type: "string"
+                    type:
+                      description: "What the condition is about."
+                      type: "string"
+                  required:
+                  - "lastTransitionTime"
+                  - "message"
+                  - "reason"
+                  - "status"
+                  - "type"
+                  type: "object"
+                type: "array"
+              lastHandledReconcileAt:
+                description: "The value of the coral-operator.io/reconcile-at annotation\
+                  \ at the last pass."
+                type: "string"
+              observedGeneration:
+                description: "The generation of the spec that this status describes."
+                type: "integer"
+              oci:
+                description: "The last sign-in to OCI that worked."
+                properties:
+                  principal:
+                    description: "Whom the operator signs in as: an AWS ARN, an Entra\
+                      \ client id, or an OCI user or instance principal."
+                    type: "string"
+                  verifiedAt:
+                    description: "When the cloud last accepted the credentials."
+                    type: "string"
+                required:
+                - "principal"
+                type: "object"
             type: "object"
         required:
         - "spec"
         type: "object"
     served: true
     storage: true
+    subresources:
+      status: {}

@@ -6,6 +6,7 @@
 #   kubectl -n coral-system create secret generic oci --from-file=$HOME/.oci
 #
 # Or write `aws: {}`, `azure: {}` and `oci: {}` to use the operator pod's own identity.
+# Keep only the clouds that you use: each is verified.
 apiVersion: v1
 kind: Namespace
 metadata:

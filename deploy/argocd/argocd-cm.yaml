@@ -15,6 +15,9 @@ data:
     local health = "Progressing"
     if (conditions.Stalled or {}).status == "True" then
       health = "Degraded"
+    elseif (conditions.RemovalsHeld or {}).status == "True" then
+      -- Argo CD runs no check on a resource that is being deleted, so its CoralAccount tells.
+      return {status = "Degraded", message = conditions.RemovalsHeld.message}
     elseif ready.status == "True" then
       health = "Healthy"
     elseif ready.reason == "Suspended" or ready.reason == "ChangesPending" then
@@ -23,5 +26,4 @@ data:
     return {status = health, message = ready.message or ""}
   resource.customizations.health.coral-operator.io_CoralAddon: *coral-health
   resource.customizations.health.coral-operator.io_CoralNodePool: *coral-health
-  resource.customizations.health.coral-operator.io_CoralAccount: |
-    return {status = "Healthy", message = "A fault in an account shows on the clusters that use it."}
+  resource.customizations.health.coral-operator.io_CoralAccount: *coral-health

@@ -29,3 +29,4 @@ spec:
       failed: &stalled status.conditions.exists(c, c.type == 'Stalled' && c.status == 'True')
     - {apiVersion: coral-operator.io/v1alpha1, kind: CoralAddon, current: *ready, failed: *stalled}
     - {apiVersion: coral-operator.io/v1alpha1, kind: CoralNodePool, current: *ready, failed: *stalled}
+    - {apiVersion: coral-operator.io/v1alpha1, kind: CoralAccount, current: *ready, failed: *stalled}

@@ -9,6 +9,20 @@ groups:
         annotations:
           summary: Prometheus gets no metrics from coral-operator.
           description: Running agents carry on, but nothing is applied or repaired. Check the operator's pods and their scrape.
+      - alert: CoralRemovalHeld
+        expr: sum by (kind) (coral_removals_held) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "The removal of {{ $value }} of kind {{ $labels.kind }} is held."
+          description: It looks like an accident, and nothing has been removed. `kubectl get coral -A -o wide` says what is at stake and gives the ways out.
+      - alert: CoralClusterWithoutShard
+        expr: max(coral_clusters_without_shard) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "No running shard selects {{ $value }} of the CoralClusters."
+          description: Nothing is applied or repaired there. `kubectl get coralclusters -A --show-labels` lists them with the reason NoShard.
       - alert: CoralResourcesStalled
         expr: sum by (kind) (coral_resources{state="stalled"}) > 0
         for: 15m

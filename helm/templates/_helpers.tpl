@@ -42,5 +42,5 @@ coral-operator{{ with .Values.shard.name }}-{{ . }}{{ end }}
   verbs: [get, list, watch]
 - apiGroups: [""]
   resources: [events]
-  verbs: [create, patch]
+  verbs: [create]
 {{- end }}

@@ -36,6 +36,12 @@ rules:
       - coraladdons.coral-operator.io
       - coralnodepools.coral-operator.io
     verbs: [get, list, watch]
+  {{- if .Values.shard.selector }}
+  # The other shards' Leases say what they select, wherever they are installed.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [list]
+  {{- end }}
   {{- if not .Values.watchNamespaces }}
   {{- include "coral-operator.namespacedRules" . | nindent 2 }}
   {{- end }}
@@ -88,4 +94,28 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ include "coral-operator.name" $ }}}
 subjects:
   - {kind: ServiceAccount, name: {{ include "coral-operator.name" $ }}, namespace: {{ $.Release.Namespace | quote }}}
+{{- end }}
+{{- if .Values.watchNamespaces }}
+---
+# A CoralAccount has no namespace, so Kubernetes keeps its events in this one.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ include "coral-operator.name" . }}-account-events
+  namespace: default
+  labels: {{- include "coral-operator.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ include "coral-operator.name" . }}-account-events
+  namespace: default
+  labels: {{- include "coral-operator.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ include "coral-operator.name" . }}-account-events}
+subjects:
+  - {kind: ServiceAccount, name: {{ include "coral-operator.name" . }}, namespace: {{ .Release.Namespace | quote }}}
 {{- end }}

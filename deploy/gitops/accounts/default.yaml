@@ -9,6 +9,7 @@ metadata:
   name: default
 spec:
   allowedNamespaces: [fleet]
-  # The operator pod's own identity, so that git holds no credentials.
+  # The operator pod's own identity, so that git holds no credentials. Keep only the clouds in which
+  # it has one: each is verified.
   aws: {}
   azure: {}

@@ -19,6 +19,8 @@ tests:
       - {series: 'coral_cloud_calls_total{account="a", service="iam"}', values: 0+100x180}
       - {series: 'coral_cloud_throttles_total{account="a", service="iam"}', values: 0+5x180}
       - {series: 'coral_drift_repairs_total{kind="CoralCluster"}', values: 0+1x20 20x160}
+      - {series: 'coral_removals_held{kind="CoralCluster"}', values: 1 0x179}
+      - {series: 'coral_clusters_without_shard', values: 1x3 0x177}
     promql_expr_test:
       - {expr: 'count_over_time(ALERTS{alertstate="firing"}[3h])', eval_time: 3h, exp_samples: []}
 
@@ -30,6 +32,10 @@ tests:
       - {series: 'coral_cloud_calls_total{account="a", service="iam"}', values: 0+100x180}
       - {series: 'coral_cloud_throttles_total{account="a", service="iam"}', values: 0+20x180}
       - {series: 'coral_drift_repairs_total{kind="CoralNodePool"}', values: 0+1x180}
+      - {series: 'coral_resources{kind="CoralAccount", state="stalled"}', values: 1x180}
+      - {series: 'coral_removals_held{kind="CoralAddon"}', values: 2x180}
+      - {series: 'coral_clusters_without_shard{pod="eu"}', values: 1x180}
+      - {series: 'coral_clusters_without_shard{pod="us"}', values: 1x180}
     promql_expr_test:
       - expr: count by (alertname, kind, account) (ALERTS{alertstate="firing"})
         eval_time: 3h
@@ -38,3 +44,6 @@ tests:
           - {labels: '{alertname="CoralResourcesNotSettling", kind="CoralAddon"}', value: 1}
           - {labels: '{alertname="CoralCloudThrottling", account="a"}', value: 1}
           - {labels: '{alertname="CoralDriftKeepsReturning", kind="CoralNodePool"}', value: 1}
+          - {labels: '{alertname="CoralResourcesStalled", kind="CoralAccount"}', value: 1}
+          - {labels: '{alertname="CoralRemovalHeld", kind="CoralAddon"}', value: 1}
+          - {labels: '{alertname="CoralClusterWithoutShard"}', value: 1}

@@ -3,6 +3,8 @@
 local check, objects = arg[1], dofile(arg[2])
 debug.setmetatable("", nil)
 for _, object in ipairs(objects) do
-  local health = assert(loadfile(check, "t", {obj = object, ipairs = ipairs, pairs = pairs}))()
+  -- As Argo CD's GetResourceHealth does, before it looks for a check.
+  local health = object.metadata.deletionTimestamp and {status = "Progressing", message = "Pending deletion"}
+    or assert(loadfile(check, "t", {obj = object, ipairs = ipairs, pairs = pairs}))()
   print(health.status .. "\t" .. health.message)
 end

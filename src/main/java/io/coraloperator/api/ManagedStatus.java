@@ -1,10 +1,14 @@
 package io.coraloperator.api;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The status fields of a kind that manages something on a cluster. */
 public interface ManagedStatus extends Progress {
+  @JsonPropertyDescription("In Plan mode, the changes that Apply would make, in order.")
+  @Nullable List<PlannedChange> plan();
+
   @JsonPropertyDescription("Whether this resource is the one that manages what it declares.")
   @Nullable ClaimRecord claim();
 

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The status fields that every namespaced kind has. */
+/** The status fields that every kind has. */
 public interface Progress {
   @JsonPropertyDescription("The generation of the spec that this status describes.")
   @Nullable Long observedGeneration();
@@ -15,9 +15,6 @@ public interface Progress {
   @JsonPropertyDescription(
       "Ready, Reconciling (still trying), Stalled (needs a person), and the details behind them.")
   @Nullable List<StatusCondition> conditions();
-
-  @JsonPropertyDescription("In Plan mode, the changes that Apply would make, in order.")
-  @Nullable List<PlannedChange> plan();
 
   @JsonPropertyDescription(
       "The value of the coral-operator.io/reconcile-at annotation at the last pass.")

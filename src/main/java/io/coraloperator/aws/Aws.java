@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.coraloperator.api.ClusterId;
 import io.coraloperator.api.CoralAccount;
+import io.coraloperator.api.SignInRecord;
 import io.coraloperator.engine.Pass;
 import io.coraloperator.engine.Problem;
 import io.coraloperator.engine.Reason;
@@ -13,6 +14,7 @@ import io.coraloperator.engine.Trust;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
@@ -74,6 +76,16 @@ public final class Aws {
               .formatted(login, caller.arn(), id.account()));
     }
     return new EksCluster(id, account, session, pass.redactor());
+  }
+
+  /** Asks STS who the account is, in the region of one of its clusters if it has any. */
+  public SignInRecord verify(CoralAccount account, Optional<ClusterId.Eks> cluster, Pass pass) {
+    Login login = Login.of(account, pass);
+    String region =
+        cluster
+            .map(ClusterId.Eks::region)
+            .orElseGet(() -> HomeRegion.of(account.getSpec(), login.access()));
+    return SignInRecord.verified(sessions.get(new Place(login, region)).askCaller().arn());
   }
 
   SdkHttpClient http() {

@@ -74,12 +74,15 @@ final class Session {
   /** Asked once, since a login cannot become somebody else. */
   Caller caller() {
     Caller known = caller;
-    if (known == null) {
-      var answer = sts.call("GetCallerIdentity", StsClient::getCallerIdentity);
-      known = new Caller(answer.account(), answer.arn());
-      caller = known;
-    }
-    return known;
+    return known == null ? askCaller() : known;
+  }
+
+  /** Asks even if the answer is known, which shows that the credentials still work. */
+  Caller askCaller() {
+    var answer = sts.call("GetCallerIdentity", StsClient::getCallerIdentity);
+    var found = new Caller(answer.account(), answer.arn());
+    caller = found;
+    return found;
   }
 
   AwsCredentials credentials() {

@@ -1,5 +1,7 @@
 package io.coraloperator.azure;
 
+import static java.util.Objects.requireNonNull;
+
 import com.azure.core.http.HttpClient;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -7,6 +9,7 @@ import io.coraloperator.api.AzureAccess;
 import io.coraloperator.api.ClusterId;
 import io.coraloperator.api.CoralAccount;
 import io.coraloperator.api.SecretRef;
+import io.coraloperator.api.SignInRecord;
 import io.coraloperator.engine.Once;
 import io.coraloperator.engine.Pass;
 import io.coraloperator.engine.Problem;
@@ -44,9 +47,7 @@ public final class AzureAccounts {
           "CoralAccount %s has no spec.azure, so it cannot reach AKS. Add it, or name another account in spec.accountRef."
               .formatted(name));
     }
-    SecretRef ref = access.credentialsSecretRef();
-    String secret =
-        ref == null ? null : pass.secret(ref.namespace(), ref.name()).require(SECRET_KEY);
+    String secret = secret(access, pass);
     AzureAccount clients =
         accounts.get(
             new Key(name, access, secret == null ? null : Text.fingerprint(secret, 64)),
@@ -55,5 +56,19 @@ public final class AzureAccounts {
               return new AzureAccount(signIn, http.get(), new Arm(signIn, telemetry));
             });
     return new AksCluster(clients, account.getSpec(), id, pass.redactor());
+  }
+
+  /** Signs in afresh, since a token outlives the secret that it was got with. */
+  public SignInRecord verify(CoralAccount account, Pass pass) {
+    AzureAccess access = requireNonNull(account.getSpec().azure());
+    var signIn =
+        new SignIn(account.getMetadata().getName(), access, secret(access, pass), http.get());
+    var _ = signIn.token(signIn.resourceManager).blockOptional();
+    return SignInRecord.verified(signIn.clientId);
+  }
+
+  private static @Nullable String secret(AzureAccess access, Pass pass) {
+    SecretRef ref = access.credentialsSecretRef();
+    return ref == null ? null : pass.secret(ref.namespace(), ref.name()).require(SECRET_KEY);
   }
 }

@@ -100,13 +100,16 @@ final class SignIn {
             new HttpPipelineBuilder().httpClient(http).policies(SignIn::failOnOutage).build());
   }
 
-  /** Shown a 5xx, MSAL sleeps, tries again, and then refuses to sign in for two minutes. */
+  /**
+   * Shown a 5xx, MSAL sleeps, tries again, and then refuses to sign in for two minutes. A 429 comes
+   * with an AADSTS code, and would pass for a refusal of the credentials.
+   */
   private static Mono<HttpResponse> failOnOutage(
       HttpPipelineCallContext call, HttpPipelineNextPolicy next) {
     return next.process()
         .flatMap(
             response -> {
-              if (response.getStatusCode() < 500) {
+              if (response.getStatusCode() < 500 && response.getStatusCode() != 429) {
                 return Mono.just(response);
               }
               response.close();

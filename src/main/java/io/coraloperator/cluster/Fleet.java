@@ -13,6 +13,7 @@ import io.coraloperator.engine.Controls;
 import io.coraloperator.engine.Pass;
 import io.coraloperator.engine.Problem;
 import io.coraloperator.engine.Reason;
+import io.coraloperator.engine.Shards;
 import io.coraloperator.engine.Watches;
 import io.coraloperator.target.ConnectProxy;
 import jakarta.inject.Singleton;
@@ -32,12 +33,13 @@ public final class Fleet {
   private final List<Catalog<? extends ClusterPart>> parts = new CopyOnWriteArrayList<>();
   private final Watches watches;
 
-  Fleet(Watches watches) {
+  Fleet(Watches watches, Shards shards) {
     this.watches = watches;
     shard = watches.shard(CoralCluster.class, cluster -> List.of(cluster.qualifiedName()));
     accounts =
         watches.catalog(CoralAccount.class, account -> List.of(account.getMetadata().getName()));
     clusters = watches.catalog(CoralCluster.class, Fleet::keys);
+    shards.watchOver(clusters);
   }
 
   private static List<String> keys(CoralCluster cluster) {
@@ -68,7 +70,7 @@ public final class Fleet {
     if (account.isMarkedForDeletion() && !pass.removing()) {
       throw new Problem(
           Reason.ACCOUNT_NOT_FOUND,
-          "CoralAccount %s is being deleted, and serves only removals. Name another in spec.accountRef, or take off its finalizer and create it again."
+          "CoralAccount %s is being deleted, and serves only removals. Name another in spec.accountRef, or call the deletion off as its status says."
               .formatted(name));
     }
     return account;

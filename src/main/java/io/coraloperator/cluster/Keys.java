@@ -38,7 +38,7 @@ final class Keys {
   static List<String> of(Managed resource) {
     boolean finalizer = resource.hasFinalizer(resource.finalizer());
     Optional<RemovalRecord.State> removal = resource.removal().map(RemovalRecord::state);
-    List<String> keys = new ArrayList<>();
+    List<String> keys = new ArrayList<>(AccountUsers.keys(resource));
     keys.add(name(resource.qualifiedName()));
     keys.add(
         resource

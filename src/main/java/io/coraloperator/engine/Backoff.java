@@ -24,13 +24,18 @@ final class Backoff {
     return Duration.ofMillis(10L << Math.min(superseded++, 11));
   }
 
+  /** A pass has run to its end. */
+  void settle() {
+    superseded = 0;
+  }
+
   void reset() {
     stepsStuckOn.clear();
     doublings = 0;
   }
 
   Duration next(List<Result> results, Duration interval) {
-    superseded = 0;
+    settle();
     List<String> stuckOn =
         results.stream()
             .filter(result -> result instanceof Result.Failed || result instanceof Result.Waiting)

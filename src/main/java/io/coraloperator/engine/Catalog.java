@@ -11,6 +11,7 @@ import java.util.concurrent.TimeUnit;
 /** Every object of one kind in the management cluster, whichever operator runs it. */
 public final class Catalog<T extends HasMetadata> {
   static final String INDEX = "keys";
+  private static final String EVERYWHERE = "everywhere ";
 
   /** A watch that is further behind is reconnecting, and the pass starts again later. */
   private static final Duration USUAL_LAG = Duration.ofSeconds(2);
@@ -36,6 +37,19 @@ public final class Catalog<T extends HasMetadata> {
           @Override
           public void onDelete(T object, boolean finalStateUnknown) {}
         });
+  }
+
+  /** A key that also finds objects outside the namespaces that this operator watches. */
+  public static String everywhere(String key) {
+    return EVERYWHERE + key;
+  }
+
+  static boolean findsEverywhere(String key) {
+    return key.startsWith(EVERYWHERE);
+  }
+
+  List<T> all() {
+    return informer.getStore().list();
   }
 
   /** The objects with this key. The pass's resource is woken when they change. */

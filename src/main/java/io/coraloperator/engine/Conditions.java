@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -32,6 +33,11 @@ final class Conditions {
   }
 
   Summary summarize(Verdict verdict, List<Result> results) {
+    return summarize(verdict, results, Map.of());
+  }
+
+  /** {@code warnings} are further conditions that hold, by type. */
+  Summary summarize(Verdict verdict, List<Result> results, Map<String, Problem> warnings) {
     List<StatusCondition> conditions = new ArrayList<>();
     conditions.add(detail(READY, verdict));
     conditions.add(flag("Reconciling", verdict, Telemetry.State.RECONCILING));
@@ -49,6 +55,9 @@ final class Conditions {
                             results.stream()
                                 .filter(result -> type.equals(result.step().condition))
                                 .toList()))));
+    warnings.forEach(
+        (type, cause) ->
+            conditions.add(condition(type, "True", cause.reason(), cause.getMessage())));
     List<PlannedChange> plan = Verdict.plan(results);
     return new Summary(
         generation(),

@@ -74,17 +74,23 @@ public abstract class Engine<R extends Managed> implements Reconciler<R> {
                 .withTriggerReconcilerOnAllEvents(true)
                 .withGenerationAware(false)
                 .withOnUpdateFilter(Engine::asksForPass)
-                .withRetry(
-                    new GenericRetry()
-                        .setInitialInterval(1000)
-                        .setIntervalMultiplier(2)
-                        .setMaxInterval(60_000)
-                        .withoutMaxAttempts()));
+                .withRetry(retry()));
+  }
+
+  /** For a pass that fails on the management cluster itself. */
+  static GenericRetry retry() {
+    return new GenericRetry()
+        .setInitialInterval(1000)
+        .setIntervalMultiplier(2)
+        .setMaxInterval(60_000)
+        .withoutMaxAttempts();
   }
 
   private static boolean asksForPass(Managed after, Managed before) {
     boolean statusLost = after.claim().isEmpty() && before.claim().isPresent();
-    return statusLost || !requests(after).equals(requests(before));
+    // Another shard can have missed that this one had just started.
+    boolean disowned = Reason.NO_SHARD.isThatOf(after) && !Reason.NO_SHARD.isThatOf(before);
+    return statusLost || disowned || !requests(after).equals(requests(before));
   }
 
   /** The parts of a resource whose change asks for a pass. Deletion raises the generation. */

@@ -62,7 +62,8 @@ final class Events {
             // Events of one second are listed by name, so the name carries the time.
             .withName(
                 "%s.%x".formatted(meta.getUid(), ChronoUnit.NANOS.between(Instant.EPOCH, now)))
-            .withNamespace(meta.getNamespace())
+            // Kubernetes keeps the events of a kind with no namespace in this one.
+            .withNamespace(requireNonNullElse(meta.getNamespace(), "default"))
             .endMetadata()
             .withNewInvolvedObject()
             .withApiVersion(resource.getApiVersion())

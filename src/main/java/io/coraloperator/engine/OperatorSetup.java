@@ -21,8 +21,8 @@ final class OperatorSetup {
   Operator operator(
       KubernetesClient management,
       @All List<Engine<?>> engines,
-      @ConfigProperty(name = "coral.leader-election", defaultValue = "false") boolean elect,
-      @ConfigProperty(name = "coral.lease-name", defaultValue = "coral-operator") String leaseName,
+      @All List<Observer<?>> observers,
+      Shards shards,
       @ConfigProperty(name = "coral.lease-namespace") Optional<String> leaseNamespace,
       Watches watches) {
     var operator =
@@ -33,14 +33,17 @@ final class OperatorSetup {
                   .withCloseClientOnStop(false)
                   .checkingCRDAndValidateLocalModel(false)
                   .withExecutorService(Executors.newVirtualThreadPerTaskExecutor());
-              if (elect) {
+              if (shards.elected) {
                 config.withLeaderElectionConfiguration(
-                    LeaderElectionConfigurationBuilder.aLeaderElectionConfiguration(leaseName)
+                    LeaderElectionConfigurationBuilder.aLeaderElectionConfiguration(
+                            shards.leaseName)
+                        .withIdentity(shards.holderIdentity())
                         .withLeaseNamespace(leaseNamespace.orElse(null))
                         .build());
               }
             });
     engines.forEach(engine -> engine.register(operator, watches));
+    observers.forEach(observer -> observer.register(operator));
     return operator;
   }
 }

@@ -2,7 +2,9 @@ package io.coraloperator.engine;
 
 import static java.util.stream.Collectors.joining;
 
+import io.coraloperator.api.Reported;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The reasons that a condition can give. Users alert on these names, so they never change. */
@@ -24,6 +26,7 @@ public enum Reason {
   FOREIGN_OBJECT(Outlook.REFUSED),
   CLUSTER_REF_NOT_FOUND(Outlook.REFUSED),
   WAITING_FOR_DEPENDENTS(Outlook.TRYING),
+  NO_SHARD(Outlook.REFUSED),
 
   ACCOUNT_NOT_FOUND(Outlook.REFUSED),
   ACCOUNT_NOT_ALLOWED(Outlook.REFUSED),
@@ -94,6 +97,14 @@ public enum Reason {
 
   public boolean needsPerson() {
     return outlook == Outlook.STALLED || outlook == Outlook.REFUSED;
+  }
+
+  /** Whether the resource's Ready condition gives this reason. */
+  public boolean isThatOf(Reported resource) {
+    return Optional.ofNullable(resource.getStatus())
+        .flatMap(status -> status.condition(Conditions.READY))
+        .filter(ready -> ready.reason().equals(toString()))
+        .isPresent();
   }
 
   /** The name that users see, such as {@code CloudAccessDenied}. */

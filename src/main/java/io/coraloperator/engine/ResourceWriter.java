@@ -68,6 +68,28 @@ final class ResourceWriter {
     }
   }
 
+  /** For a status that several shards may write. Refused after anyone else's write. */
+  void setStatusUnlessChanged(Progress status) {
+    if (!status.equals(latest.getStatus())) {
+      patch(
+          "status",
+          new Operation(
+              "test", "/metadata/resourceVersion", latest.getMetadata().getResourceVersion()),
+          new Operation("add", "/status", status));
+    }
+  }
+
+  /** The same for the conditions alone. The claim and all other records stay. */
+  void setConditionsUnlessChanged(Summary summary) {
+    ObjectNode patch = Yaml.JSON.createObjectNode();
+    patch.putObject("metadata").put("resourceVersion", latest.getMetadata().getResourceVersion());
+    patch
+        .putObject("status")
+        .put("observedGeneration", summary.observedGeneration())
+        .set("conditions", Yaml.JSON.valueToTree(summary.conditions()));
+    patch("status", PatchType.JSON_MERGE, patch.toString());
+  }
+
   /** Writes one field of status ahead of the rest, for other resources to see. */
   void setStatusField(String name, Record value) {
     patch(

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The operator's own Prometheus metrics. */
@@ -61,6 +62,11 @@ public final class Telemetry {
           .tags("kind", kind, "state", state.name().toLowerCase(Locale.ROOT))
           .register(registry);
     }
+  }
+
+  /** Every shard counts the same clusters, so queries take the maximum and not the sum. */
+  void registerClustersWithoutShard(Supplier<Number> count) {
+    Gauge.builder("coral.clusters.without.shard", count).register(registry);
   }
 
   void driftRepair(Reported resource) {

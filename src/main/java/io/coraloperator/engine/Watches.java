@@ -116,7 +116,10 @@ public final class Watches {
       Class<T> kind, SharedIndexInformer<T> informer, Function<T, List<String>> ownKeys) {
     // One watch for all namespaces keeps events in order. With no keys, an object is never found.
     Function<T, List<String>> keysOf =
-        object -> isWatched(object) ? ownKeys.apply(object) : List.of();
+        object ->
+            isWatched(object)
+                ? ownKeys.apply(object)
+                : ownKeys.apply(object).stream().filter(Catalog::findsEverywhere).toList();
     informer.addIndexers(Map.of(Catalog.INDEX, keysOf));
     // A status write alone wakes nobody, or two claimants would wake each other for ever.
     run(

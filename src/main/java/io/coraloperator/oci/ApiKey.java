@@ -34,7 +34,13 @@ import org.jspecify.annotations.Nullable;
  * Oracle's service operator. A config's key_file only picks among the Secret's keys: no file is
  * read.
  */
-record ApiKey(String source, String tenancy, String user, String pem, @Nullable String passphrase) {
+record ApiKey(
+    String source,
+    String tenancy,
+    String user,
+    String pem,
+    @Nullable String passphrase,
+    @Nullable String region) {
   private static final String CONFIG = "config";
   private static final Pattern PEM =
       Pattern.compile("(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END [A-Z ]*PRIVATE KEY-----");
@@ -59,7 +65,12 @@ record ApiKey(String source, String tenancy, String user, String pem, @Nullable 
     passphrase.ifPresent(redactor::hide);
     redactor.hide(pem);
     return new ApiKey(
-        secret.toString(), ocid.apply("tenancy"), ocid.apply("user"), pem, passphrase.orElse(null));
+        secret.toString(),
+        ocid.apply("tenancy"),
+        ocid.apply("user"),
+        pem,
+        passphrase.orElse(null),
+        config.apply("region").or(() -> value(secret, "region")).orElse(null));
   }
 
   BasicAuthenticationDetailsProvider provider() {

@@ -8,18 +8,28 @@ import com.oracle.bmc.http.signing.DefaultRequestSigner;
 import com.oracle.bmc.http.signing.RequestSigner;
 import io.coraloperator.engine.Problem;
 import io.coraloperator.engine.Reason;
+import java.util.Optional;
 
-/** Whom an account signs as. {@code principal} reads well in "... is denied". */
+/**
+ * Whom an account signs as. {@code principal} reads well in "... is denied", and {@code id} is for
+ * status.
+ */
 record Login(
     BasicAuthenticationDetailsProvider provider,
     RequestSigner signer,
     String tenancy,
-    String principal) {
+    String principal,
+    String id,
+    Optional<Region> region) {
   private static final int METADATA_TIMEOUT_MILLIS = 2000;
 
   static Login withKey(String account, ApiKey key) {
     return of(
-        key.provider(), key.tenancy(), "User %s of CoralAccount %s".formatted(key.user(), account));
+        key.provider(),
+        key.tenancy(),
+        "User %s of CoralAccount %s".formatted(key.user(), account),
+        key.user(),
+        Optional.ofNullable(key.region()).flatMap(name -> Region.named(name, key.tenancy())));
   }
 
   static Login asInstance(String account, ClientConfigurator tls) {
@@ -32,7 +42,12 @@ record Login(
     try {
       var provider = Calls.withDeadline(builder::build);
       return of(
-          provider, builder.getTenancyId(), "The instance principal of CoralAccount " + account);
+          provider,
+          builder.getTenancyId(),
+          "The instance principal of CoralAccount " + account,
+          "instance principal in " + builder.getTenancyId(),
+          Optional.of(
+              new Region(provider.getRegion().getRegionId(), provider.getRegion().getRealm())));
     } catch (RuntimeException noMetadataService) {
       throw new Problem(
           Reason.CREDENTIALS_REJECTED,
@@ -42,8 +57,17 @@ record Login(
   }
 
   private static Login of(
-      BasicAuthenticationDetailsProvider provider, String tenancy, String principal) {
+      BasicAuthenticationDetailsProvider provider,
+      String tenancy,
+      String principal,
+      String id,
+      Optional<Region> region) {
     return new Login(
-        provider, DefaultRequestSigner.createRequestSigner(provider), tenancy, principal);
+        provider,
+        DefaultRequestSigner.createRequestSigner(provider),
+        tenancy,
+        principal,
+        id,
+        region);
   }
 }

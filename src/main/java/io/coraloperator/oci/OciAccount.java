@@ -12,10 +12,13 @@ import com.oracle.bmc.identity.IdentityClient;
 import com.oracle.bmc.identity.model.RegionSubscription;
 import com.oracle.bmc.identity.requests.ListRegionSubscriptionsRequest;
 import com.oracle.bmc.retrier.RetryConfiguration;
+import io.coraloperator.api.ClusterId;
+import io.coraloperator.api.SignInRecord;
 import io.coraloperator.engine.Telemetry;
 import io.coraloperator.target.ClusterAccess;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import javax.net.ssl.SSLContext;
@@ -32,6 +35,9 @@ final class OciAccount {
           .retryConfiguration(RetryConfiguration.NO_RETRY_CONFIGURATION)
           .circuitBreakerConfiguration(new NoCircuitBreakerConfiguration())
           .build();
+
+  private static final Operation LIST_REGIONS =
+      new Operation("ListRegionSubscriptions", "the tenancy", "inspect tenancies");
 
   final String name;
   final Login login;
@@ -93,9 +99,7 @@ final class OciAccount {
       var request = ListRegionSubscriptionsRequest.builder().tenancyId(login.tenancy()).build();
       known =
           identityIn(asked)
-              .call(
-                  new Operation("ListRegionSubscriptions", "the tenancy", "inspect tenancies"),
-                  iam -> iam.listRegionSubscriptions(request))
+              .call(LIST_REGIONS, iam -> iam.listRegionSubscriptions(request))
               .getItems()
               .stream()
               .filter(RegionSubscription::getIsHomeRegion)
@@ -105,6 +109,19 @@ final class OciAccount {
       home = known;
     }
     return identityIn(known);
+  }
+
+  /** With no region there is nowhere to ask, and the record has no time. */
+  SignInRecord verify(Optional<ClusterId.Oke> cluster) {
+    Optional<Region> region = cluster.map(Region::of).or(login::region);
+    if (region.isEmpty()) {
+      return new SignInRecord(login.id(), null);
+    }
+    var request = ListRegionSubscriptionsRequest.builder().tenancyId(login.tenancy()).build();
+    // OCI answers a bad signature with 401. The 404 for a missing right shows a good one.
+    var _ =
+        identityIn(region.get()).find(LIST_REGIONS, iam -> iam.listRegionSubscriptions(request));
+    return SignInRecord.verified(login.id());
   }
 
   void close() {

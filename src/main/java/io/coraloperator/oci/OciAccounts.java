@@ -8,6 +8,7 @@ import io.coraloperator.api.ClusterId;
 import io.coraloperator.api.CoralAccount;
 import io.coraloperator.api.OciAccess;
 import io.coraloperator.api.SecretRef;
+import io.coraloperator.api.SignInRecord;
 import io.coraloperator.engine.Pass;
 import io.coraloperator.engine.Problem;
 import io.coraloperator.engine.Reason;
@@ -15,11 +16,10 @@ import io.coraloperator.engine.Telemetry;
 import io.coraloperator.engine.Trust;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The way into OCI. It names no class of the SDK, so none is loaded until an OKE cluster needs it.
- */
+/** The way into OCI. It names no class of the SDK, so none is loaded until an account needs it. */
 @Singleton
 public final class OciAccounts {
   private final Trust trust;
@@ -48,16 +48,25 @@ public final class OciAccounts {
           "CoralAccount %s has no spec.oci, so it cannot reach OKE. Add it, or name another account in spec.accountRef."
               .formatted(name));
     }
+    return new OkeCluster(
+        clients(name, access, pass), account.getSpec(), id, seenIn, pass.redactor());
+  }
+
+  /** Asks IAM in the region of one of the account's clusters, or else in that of its login. */
+  public SignInRecord verify(CoralAccount account, Optional<ClusterId.Oke> cluster, Pass pass) {
+    return clients(account.getMetadata().getName(), requireNonNull(account.getSpec().oci()), pass)
+        .verify(cluster);
+  }
+
+  private OciAccount clients(String name, OciAccess access, Pass pass) {
     SecretRef ref = access.credentialsSecretRef();
     ApiKey apiKey =
         ref == null
             ? null
             : ApiKey.from(
                 pass.secret(ref.namespace(), ref.name()), access.profile(), pass.redactor());
-    OciAccount clients =
-        accounts.get(
-            new Key(name, access.endpoint(), apiKey),
-            _ -> new OciAccount(name, access.endpoint(), apiKey, trust.sslContext(), telemetry));
-    return new OkeCluster(clients, account.getSpec(), id, seenIn, pass.redactor());
+    return accounts.get(
+        new Key(name, access.endpoint(), apiKey),
+        _ -> new OciAccount(name, access.endpoint(), apiKey, trust.sslContext(), telemetry));
   }
 }

@@ -7,6 +7,8 @@ import io.coraloperator.api.ClusterId;
 import io.coraloperator.engine.Problem;
 import io.coraloperator.engine.Reason;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A region by its name. One that is newer than the SDK works too, since an OCID spells it out. */
 record Region(String name, Realm realm) {
@@ -23,6 +25,15 @@ record Region(String name, Realm realm) {
           "OCI has no region %s in a realm %s that the operator knows. Check clusterResourceId against oci ce cluster list."
               .formatted(cluster.region(), cluster.realm()));
     }
+  }
+
+  /** A region as a config names it, in the realm of a tenancy's OCID. Empty if it is malformed. */
+  static Optional<Region> named(String name, String tenancy) {
+    return Stream.of(Realm.values())
+        .filter(realm -> tenancy.startsWith("ocid1.tenancy." + realm.getRealmId() + "."))
+        .filter(_ -> name.matches("[a-z]+(-[a-z0-9]+)+"))
+        .map(realm -> new Region(name, realm))
+        .findFirst();
   }
 
   String endpoint(Service service) {

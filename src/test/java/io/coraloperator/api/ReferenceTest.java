@@ -29,8 +29,7 @@ class ReferenceTest {
                         crd.at("/names/kind").asText(),
                         crd.at("/versions/0/schema/openAPIV3Schema"))
                     .toList())
-        // An account has no status, but the generator always emits the field.
-        .isSubsetOf("CoralAccount.status");
+        .isEmpty();
   }
 
   @Test

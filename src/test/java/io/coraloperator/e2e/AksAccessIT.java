@@ -12,9 +12,10 @@ import org.junit.jupiter.api.Test;
 class AksAccessIT extends AksTest {
   @Test
   void aClusterWithLocalAccountsIsReachedWithItsUserCredential() {
+    var mark = traffic.mark();
     ready(connect(prod.withLocalAccounts()));
 
-    assertThat(traffic.since(start, call -> call.service().equals("entra"))).hasSize(1);
+    assertThat(traffic.since(mark, call -> call.service().equals("entra"))).hasSize(1);
     assertThat(operator().log()).doesNotContain(target.adminToken());
   }
 

@@ -58,6 +58,8 @@ abstract class AksTest extends SandboxTest {
             spec: {allowedNamespaces: [%1$s], tags: {team: platform}, azure: %2$s}
             """
                 .formatted(namespace, azure));
+    // Its own call to the cloud is then over before a test counts or disturbs any.
+    awaitReady(account);
   }
 
   AksCluster another(String subscription, String name) {

@@ -53,8 +53,30 @@ class ArgoHealthIT extends EksSandboxTest {
   }
 
   @Test
+  void aHeldDeletionDegradesItsAccountSinceArgoChecksNothingThatIsBeingDeleted() {
+    var resource = connect("");
+    var renamed = declare("renamed", "accountRef: {name: missing}");
+    awaitStalled(renamed);
+    resource.deleteUnconfirmed();
+    awaitReason(resource, "RemovalHeld");
+
+    var held = awaitCondition(account, "RemovalsHeld", "True").getMessage();
+    assertThat(held).startsWith("1 removal is held");
+    assertThat(argo.of(account.get())).isEqualTo(new Health("Degraded", held));
+    assertThat(operator().get("/q/metrics").body())
+        .contains("coral_removals_held{kind=\"CoralCluster\"} 1.0");
+
+    awaitGone(resource.edit("spec: {deletionPolicy: Orphan}"));
+    await("the account to heal", () -> argo.of(account.get()).status().equals("Healthy"));
+    await("the account to be free", () -> account.finalizers().isEmpty());
+  }
+
+  @Test
   void everyKindHasACheck() {
     assertThat(argo.of(account.get()).status()).isEqualTo("Healthy");
+    account.edit("spec: {aws: {credentialsSecretRef: {name: missing}}}");
+    var fault = awaitStalled(account).getMessage();
+    assertThat(argo.of(account.get())).isEqualTo(new Health("Degraded", fault));
     var pool =
         apply(
             "{apiVersion: coral-operator.io/v1alpha1, kind: CoralNodePool, metadata: {name: work}, spec: {clusterRef: {name: missing}, name: work, size: 1}}");
@@ -68,7 +90,6 @@ class ArgoHealthIT extends EksSandboxTest {
                 .customResourceDefinitions()
                 .list()
                 .getItems())
-        .filteredOn(crd -> crd.getSpec().getScope().equals("Namespaced"))
         .isNotEmpty()
         .allSatisfy(
             crd ->

@@ -67,6 +67,8 @@ abstract class EksSandboxTest extends SandboxTest {
           aws: {credentialsSecretRef: {namespace: %1$s, name: aws}, endpoint: '%2$s'}
         """
                 .formatted(namespace, sandbox.aws().endpoint()));
+    // Its own call to the cloud is then over before a test counts or disturbs any.
+    awaitReady(account);
   }
 
   /** Applies the cluster's CoralCluster, with an agent and with the given YAML merged into spec. */

@@ -4,11 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.sandbox.SandboxTest;
+import io.coraloperator.sandbox.http.Client;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.kube.Target;
 import io.coraloperator.sandbox.process.Child;
+import java.net.URI;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,6 +36,8 @@ class InstallIT extends SandboxTest {
   private final Target hub = leaseTarget();
 
   private final Path log = sandbox.workspace().path(namespace + "-installed.log");
+
+  private final int port = Child.freePort();
 
   @BeforeAll
   static void pack() {
@@ -72,9 +78,15 @@ class InstallIT extends SandboxTest {
   @Test
   void installYamlOnboardsAClusterAndLogsJsonThatNamesIt() {
     hub.kubectl("apply", "--server-side", "-f", outside.resolve("dist/install.yaml").toString());
+    hub.kubectl("wait", "--for=condition=Established", "crd", "--all");
+    hub.kubectl("create", "namespace", "team");
+    var account = accountInUse("team");
 
     try (var _ = runPodOf("coral-operator")) {
       awaitReady(declare("fleet", "prod", "{}"));
+
+      await("the account's finalizer", () -> !account.finalizers().isEmpty());
+      hub.kubectl("delete", "crd", "coralaccounts.coral-operator.io", "--timeout=60s");
     }
 
     assertThat(hub.agentCredential()).isPresent();
@@ -135,6 +147,19 @@ class InstallIT extends SandboxTest {
     var unwatched = declare("elsewhere", "unwatched", "{region: eu}");
     unwatched.editStatus("status: {endpoint: '%s'}".formatted(hub.endpoint()));
     var otherShard = declare("fleet", "other-shard", "{region: us}");
+    var account = accountInUse("elsewhere");
+    var noShard = declare("fleet", "no-shard", "{region: mars}");
+    noShard.editStatus("status: {agentVersion: 0.9.0}");
+    // The Lease of a second release, in another namespace.
+    hub.apply(
+        """
+        apiVersion: coordination.k8s.io/v1
+        kind: Lease
+        metadata: {name: coral-operator-us, namespace: elsewhere}
+        spec: {holderIdentity: 'pod; selector: region in (us); namespaces: ', renewTime: '%s'}
+        """
+            .formatted(
+                Instant.now().truncatedTo(ChronoUnit.SECONDS).toString().replace("Z", ".000000Z")));
     var otherShardsPool = declarePool("other-shard", "{region: eu}");
 
     try (var _ = runPodOf("coral-operator-eu")) {
@@ -165,11 +190,26 @@ class InstallIT extends SandboxTest {
               awaitStalled(hub.object("coral-operator.io/v1alpha1", "CoralCluster", "fleet", "eks"))
                   .getMessage())
           .contains("may not read Secret elsewhere/unwatched", "watchNamespaces");
+
+      assertThat(awaitStalled(noShard).getReason()).isEqualTo("NoShard");
+      assertThat(noShard.at("/status/agentVersion").asText()).isEqualTo("0.9.0");
+      assertThat(metrics()).contains("coral_clusters_without_shard 1.0");
+      noShard.edit("{metadata: {labels: {region: eu}}}");
+      awaitReason(noShard, "AlreadyClaimed");
+      assertThat(metrics()).contains("coral_clusters_without_shard 0.0");
+      assertThat(unwatched.conditions()).isEmpty();
+      assertThat(otherShard.conditions()).isEmpty();
+      assertThat(otherShardsPool.conditions()).isEmpty();
+
+      // Its user is another operator's, and keeps it all the same, but not past its own CRD.
+      account.delete();
+      assertThat(awaitReason(account, "WaitingForDependents").getMessage())
+          .contains("CoralCluster elsewhere/user");
+      await("the account's events", () -> !account.events().isEmpty());
+      hub.kubectl("delete", "crd", "coralclusters.coral-operator.io", "--wait=false");
+      awaitGone(account);
     }
 
-    assertThat(unwatched.conditions()).isEmpty();
-    assertThat(otherShard.conditions()).isEmpty();
-    assertThat(otherShardsPool.conditions()).isEmpty();
     assertThat(
             hub.object("coordination.k8s.io/v1", "Lease", "coral-system", "coral-operator-eu")
                 .exists())
@@ -202,6 +242,32 @@ class InstallIT extends SandboxTest {
                         "token",
                         sandbox.controlPlane().issueToken())),
                 agentSpec(name)));
+  }
+
+  /** An account with no cloud, and a suspended cluster that holds a claim through it. */
+  private KubeObject accountInUse(String by) {
+    hub.apply(
+            """
+            apiVersion: coral-operator.io/v1alpha1
+            kind: CoralCluster
+            metadata: {name: user, namespace: %s, finalizers: [coral-operator.io/connection]}
+            spec:
+              clusterResourceId: 'arn:aws:eks:eu-west-1:123456789012:cluster/user'
+              accountRef: {name: used}
+              suspend: true
+              agent: %s
+            """
+                .formatted(by, agentSpec("user")))
+        .editStatus("status: {claim: {state: Held}}");
+    return hub.apply(
+        "{apiVersion: coral-operator.io/v1alpha1, kind: CoralAccount, metadata: {name: used}, spec: {allowedNamespaces: [%s]}}"
+            .formatted(by));
+  }
+
+  private String metrics() {
+    try (var http = new Client()) {
+      return http.get(URI.create("http://127.0.0.1:%d/q/metrics".formatted(port))).body();
+    }
   }
 
   private KubeObject declarePool(String cluster, String labels) {
@@ -253,7 +319,7 @@ class InstallIT extends SandboxTest {
             "QUARKUS_HTTP_HOST",
             "127.0.0.1",
             "QUARKUS_HTTP_PORT",
-            String.valueOf(Child.freePort()),
+            String.valueOf(port),
             "AWS_EC2_METADATA_DISABLED",
             "true"));
     var command =

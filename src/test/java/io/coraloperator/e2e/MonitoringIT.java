@@ -56,6 +56,10 @@ class MonitoringIT extends EksSandboxTest {
       await(
           "the alert",
           () -> !query("ALERTS{alertname='CoralResourcesStalled', kind='CoralCluster'}").isEmpty());
+      account.edit("spec: {aws: {credentialsSecretRef: {name: missing}}}");
+      await(
+          "the account's alert",
+          () -> !query("ALERTS{alertname='CoralResourcesStalled', kind='CoralAccount'}").isEmpty());
       await(
           "the operator to count as present",
           () -> query("ALERTS{alertname='CoralOperatorAbsent'}").isEmpty());

@@ -40,6 +40,8 @@ abstract class OkeSandboxTest extends SandboxTest {
             endpoint: %2$s
         """
                 .formatted(namespace, sandbox.oci().endpoint()));
+    // Its own call to the cloud is then over before a test counts or disturbs any.
+    awaitReady(account);
   }
 
   /** Applies the CoralCluster "prod", with these further lines of its spec. */

@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.coraloperator.sandbox.SandboxTest;
 import io.coraloperator.sandbox.kube.Target;
 import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReviewBuilder;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The operator's own chart, installed by real helm on a real API server. */
@@ -82,12 +85,70 @@ class OperatorChartIT extends SandboxTest {
   }
 
   @Test
-  void theOperatorCannotWriteWhatItOnlyReads() {
+  void withChosenNamespacesTheOperatorMayDoElsewhereOnlyWhatDeletionsNeed() {
+    cluster.kubectl("create", "namespace", "fleet");
+    cluster.helm(
+        "install",
+        "operator",
+        "helm",
+        "--namespace=ops",
+        "--create-namespace",
+        "--set=watchNamespaces={fleet}");
+    var kinds =
+        Stream.of("coralaccounts", "coraladdons", "coralclusters", "coralnodepools")
+            .map(kind -> kind + ".coral-operator.io")
+            .toList();
+    var everywhere = new ArrayList<>(List.of("namespaces [] [] [get list watch]"));
+    for (var kind : kinds) {
+      everywhere.add(kind + " [] [] [get list watch patch]");
+      everywhere.add(kind + "/status [] [] [patch]");
+      everywhere.add(
+          "customresourcedefinitions.apiextensions.k8s.io [] [%s] [get list watch]"
+              .formatted(kind));
+    }
+
+    await("the rights", () -> rightsIn("elsewhere").containsAll(everywhere));
+    assertThat(rightsIn("elsewhere")).containsExactlyInAnyOrderElementsOf(everywhere);
+    assertThat(rightsIn("default"))
+        .filteredOn(right -> !everywhere.contains(right))
+        .containsExactly("events [] [] [create]");
+    assertThat(rightsIn("fleet"))
+        .filteredOn(right -> !everywhere.contains(right))
+        .containsExactlyInAnyOrder(
+            "events [] [] [create]",
+            "secrets [] [] [get list watch]",
+            "configmaps [] [] [get list watch]",
+            "leases.coordination.k8s.io [] [] [create]",
+            "leases.coordination.k8s.io [] [coral-operator-removals] [get patch]");
+  }
+
+  /** What the API server lets the operator do there, beyond what any service account may. */
+  private List<String> rightsIn(String where) {
+    var common = rightsOf("nobody", where);
+    return rightsOf("coral-operator", where).stream().filter(it -> !common.contains(it)).toList();
+  }
+
+  private List<String> rightsOf(String account, String where) {
+    return cluster
+        .kubectl(
+            "auth",
+            "can-i",
+            "--list",
+            "--namespace=" + where,
+            "--as=system:serviceaccount:ops:" + account)
+        .lines()
+        .map(line -> line.strip().replaceAll(" +", " "))
+        .toList();
+  }
+
+  @Test
+  void theOperatorCanNeitherCreateNorDeleteItsKinds() {
     var operator = "system:serviceaccount:coral-system:coral-operator";
 
     assertThat(may(operator, "patch", "coralclusters")).isTrue();
     assertThat(may(operator, "delete", "coralclusters")).isFalse();
-    assertThat(may(operator, "patch", "coralaccounts")).isFalse();
+    assertThat(may(operator, "create", "coralaccounts")).isFalse();
+    assertThat(may(operator, "delete", "coralaccounts")).isFalse();
   }
 
   private static boolean may(String user, String verb, String resource) {

@@ -59,8 +59,9 @@ class SchemaIT extends SandboxTest {
 
   @Test
   void anAwsEndpointIsPlainHttpOnlyOnLoopback() {
+    // With its Secret missing, the operator signs in nowhere.
     var account =
-        "{apiVersion: coral-operator.io/v1alpha1, kind: CoralAccount, metadata: {name: a}, spec: {aws: {endpoint: '%s'}}}";
+        "{apiVersion: coral-operator.io/v1alpha1, kind: CoralAccount, metadata: {name: a}, spec: {aws: {endpoint: '%s', credentialsSecretRef: {namespace: default, name: missing}}}}";
 
     assertThatThrownBy(() -> apply(account.formatted("http://127.0.0.1.example")))
         .hasMessageContaining("only on loopback");

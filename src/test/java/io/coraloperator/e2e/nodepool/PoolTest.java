@@ -24,10 +24,14 @@ abstract class PoolTest extends SandboxTest {
   void openAccount(Rig.Cloud cloud) {
     rig = cloud.open(sandbox, leaseTarget());
     secret("cloud", rig.credentials());
-    apply(
-        "{apiVersion: coral-operator.io/v1alpha1, kind: CoralAccount, metadata: {name: %1$s}, spec: {allowedNamespaces: [%1$s], tags: {team: platform}, %2$s}}"
-            .formatted(
-                namespace, rig.accountSpec("{namespace: %s, name: cloud}".formatted(namespace))));
+    var account =
+        apply(
+            "{apiVersion: coral-operator.io/v1alpha1, kind: CoralAccount, metadata: {name: %1$s}, spec: {allowedNamespaces: [%1$s], tags: {team: platform}, %2$s}}"
+                .formatted(
+                    namespace,
+                    rig.accountSpec("{namespace: %s, name: cloud}".formatted(namespace))));
+    // Its own call to the cloud is then over before a test counts or disturbs any.
+    awaitReady(account);
   }
 
   KubeObject declareCluster(String name) {

@@ -57,12 +57,7 @@ public final class Demo {
   private boolean follow() throws InterruptedException {
     while (elapsed().compareTo(LIMIT) < 0) {
       var listed = Json.parse(management.kubectl("get", "coral", "--all-namespaces", "-o=json"));
-      var resources =
-          listed
-              .path("items")
-              .valueStream()
-              .filter(it -> it.path("metadata").has("namespace"))
-              .toList();
+      var resources = listed.path("items").valueStream().toList();
       resources.forEach(this::show);
       if (!resources.isEmpty() && resources.stream().allMatch(Demo::isReady)) {
         return true;
