@@ -41,6 +41,14 @@ public record Change(
     return new Change(Action.UPDATE, object, fields, write);
   }
 
+  /**
+   * Notes a fact that a later pass needs, in a tag, label or annotation. It changes nothing that a
+   * manifest declares, so it is in no plan and no event.
+   */
+  public static Change record(String object, Runnable write) {
+    return new Change(Action.RECORD, object, List.of(), write);
+  }
+
   public static Change delete(String object, Runnable write) {
     return new Change(Action.DELETE, object, List.of(), write);
   }
@@ -55,7 +63,8 @@ public record Change(
     ROLL_BACK("RollBack", "RolledBack"),
     UNINSTALL("Uninstall", "Uninstalled"),
     RESTART("Restart", "Restarted"),
-    NOTIFY("Notify", "Notified");
+    NOTIFY("Notify", "Notified"),
+    RECORD("Record", "Recorded");
 
     final String planned;
     final String done;

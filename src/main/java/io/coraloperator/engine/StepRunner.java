@@ -141,10 +141,18 @@ final class StepRunner {
         obstacles.put(step, firstObstacle(following));
         yield new Result.Done(step, "");
       }
-      case Finding.Needed needed when planning && !needed.changes().isEmpty() ->
-          new Result.Planned(step, needed.changes().stream().map(this::shown).toList());
+      case Finding.Needed needed when planning -> plan(step, needed);
       case Finding.Needed needed -> apply(step, needed);
     };
+  }
+
+  private Result plan(Step step, Finding.Needed needed) {
+    List<PlannedChange> changes =
+        needed.changes().stream()
+            .filter(change -> change.action() != Change.Action.RECORD)
+            .map(this::shown)
+            .toList();
+    return changes.isEmpty() ? act(step, needed.afterwards()) : new Result.Planned(step, changes);
   }
 
   private Result apply(Step step, Finding.Needed needed) {
@@ -175,7 +183,9 @@ final class StepRunner {
           return change;
         });
     undone.made(step, change);
-    owner.changed(change.action(), shown(change));
+    if (change.action() != Change.Action.RECORD) {
+      owner.changed(change.action(), shown(change));
+    }
   }
 
   private PlannedChange shown(Change change) {

@@ -121,7 +121,7 @@ final class UndoneWrites {
                   ? List.of(WHOLE)
                   : change.fields().stream().map(FieldChange::path).distinct().toList();
           case CREATE, DELETE, INSTALL, UPGRADE -> List.of(WHOLE);
-          case ROLL_BACK, UNINSTALL, RESTART, NOTIFY -> List.of();
+          case ROLL_BACK, UNINSTALL, RESTART, NOTIFY, RECORD -> List.of();
         };
     return fields.stream()
         .map(field -> new Write(change.action(), change.object(), field))
