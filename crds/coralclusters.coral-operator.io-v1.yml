@@ -217,8 +217,9 @@ spec:
                 type: "string"
               deletionPolicy:
                 default: "Delete"
-                description: "Delete removes what the operator made when this resource\
-                  \ goes. Orphan leaves everything."
+                description: "Delete disconnects the cluster when this resource goes:\
+                  \ it uninstalls the agent and revokes its cloud rights, adopted\
+                  \ or not, and removes what the operator made. Orphan leaves everything."
                 enum:
                 - "Delete"
                 - "Orphan"

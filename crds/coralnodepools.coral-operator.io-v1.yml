@@ -68,8 +68,9 @@ spec:
             properties:
               adopt:
                 default: false
-                description: "Allows taking over one that exists already. Plan mode\
-                  \ shows what would change."
+                description: "Allows taking over a pool that exists already, once\
+                  \ its labels and taints are declared here. It then follows deletionPolicy\
+                  \ like any other."
                 type: "boolean"
               aks:
                 description: "The rest of an AKS agent pool."
@@ -165,8 +166,9 @@ spec:
                 type: "object"
               deletionPolicy:
                 default: "Orphan"
-                description: "Delete removes what the operator made when this resource\
-                  \ goes. Orphan leaves everything."
+                description: "Delete deletes the pool and all its nodes when this\
+                  \ resource goes, whether the operator made the pool or adopted it.\
+                  \ Orphan leaves it."
                 enum:
                 - "Delete"
                 - "Orphan"

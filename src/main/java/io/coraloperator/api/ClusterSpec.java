@@ -54,7 +54,10 @@ public record ClusterSpec(
     @JsonPropertyDescription("The agent's identity on AKS.") @Nullable AksOptions aks,
     Mode mode,
     boolean suspend,
-    @Default("Delete") DeletionPolicy deletionPolicy,
+    @JsonPropertyDescription(
+            "Delete disconnects the cluster when this resource goes: it uninstalls the agent and revokes its cloud rights, adopted or not, and removes what the operator made. Orphan leaves everything.")
+        @Default("Delete")
+        DeletionPolicy deletionPolicy,
     String interval)
     implements Lifecycle {
 

@@ -117,10 +117,15 @@ public record NodePoolSpec(
     @JsonPropertyDescription("The rest of an AKS agent pool.") @Nullable AksPoolOptions aks,
     @JsonPropertyDescription("The rest of an EKS managed node group.") @Nullable EksPoolOptions eks,
     @JsonPropertyDescription("The rest of an OKE node pool.") @Nullable OkePoolOptions oke,
-    boolean adopt,
+    @JsonPropertyDescription(
+            "Allows taking over a pool that exists already, once its labels and taints are declared here. It then follows deletionPolicy like any other.")
+        boolean adopt,
     Mode mode,
     boolean suspend,
-    @Default("Orphan") DeletionPolicy deletionPolicy,
+    @JsonPropertyDescription(
+            "Delete deletes the pool and all its nodes when this resource goes, whether the operator made the pool or adopted it. Orphan leaves it.")
+        @Default("Orphan")
+        DeletionPolicy deletionPolicy,
     String interval)
     implements ClusterPart.Spec {
 

@@ -55,4 +55,10 @@ class NodePoolSchemaIT extends SandboxTest {
     assertThat(pool.edit("spec: {clusterRef: {name: renamed}}").at("/spec/deletionPolicy").asText())
         .isEqualTo("Orphan");
   }
+
+  @Test
+  void theHelpSaysThatDeleteAlsoDeletesAnAdoptedPool() {
+    assertThat(management().kubectl("explain", "coralnodepool.spec.deletionPolicy"))
+        .containsIgnoringWhitespaces("deletes the pool", "made the pool or adopted it");
+  }
 }
