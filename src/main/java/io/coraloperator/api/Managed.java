@@ -52,4 +52,17 @@ public interface Managed extends Reported, Namespaced {
   default boolean removalConfirmed() {
     return annotation(Api.CONFIRM_REMOVAL).map(String::strip).map(Boolean::valueOf).orElse(false);
   }
+
+  /**
+   * Whether it has been edited, or asked for a pass, since its last one. With no status to go by it
+   * has not, so that a rename or a restore repeats nothing that has failed.
+   */
+  default boolean newlyAsked() {
+    ManagedStatus last = getStatus();
+    return last != null
+        && last.observedGeneration() != null
+        && !(getMetadata().getGeneration().equals(last.observedGeneration())
+            && annotation(Api.RECONCILE_AT)
+                .equals(Optional.ofNullable(last.lastHandledReconcileAt())));
+  }
 }

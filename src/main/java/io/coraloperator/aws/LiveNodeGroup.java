@@ -153,6 +153,11 @@ record LiveNodeGroup(EksPool pool, Nodegroup group) implements LivePool {
   }
 
   @Override
+  public Optional<Runnable> tagging(String key, String value) {
+    return Optional.of(() -> new NodeGroup(pool.cluster(), group).tag(Map.of(key, value)));
+  }
+
+  @Override
   public Write deletion() {
     return () -> {
       eks()

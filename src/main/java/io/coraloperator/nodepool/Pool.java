@@ -14,6 +14,7 @@ import io.coraloperator.cluster.ClusterHandle;
 import io.coraloperator.engine.Finding;
 import io.coraloperator.engine.Once;
 import io.coraloperator.engine.Problem;
+import io.coraloperator.engine.Read;
 import io.coraloperator.engine.Reason;
 import io.coraloperator.oci.OkeCluster;
 import io.coraloperator.target.LiveObjects;
@@ -43,7 +44,7 @@ final class Pool {
   private final boolean clusterHasCoral;
   private final Once<Optional<LivePool>> live;
   private final PoolOperations operations;
-  private final Once<Boolean> agentRuns = new Once<>(this::findAgent);
+  private final Once<Read<Deployment>> agent = new Once<>(() -> Read.optional(this::findAgent));
 
   Pool(
       NodePoolSpec spec,
@@ -74,7 +75,8 @@ final class Pool {
         };
     tags = new PoolTags(clusterId, cloud, Declared.of(spec));
     live = new Once<>(cloud::read);
-    operations = new PoolOperations(cloud, clusterId.service(), operation, asked);
+    operations =
+        new PoolOperations(cloud, clusterId.service(), new UpgradeTag(spec), operation, asked);
   }
 
   void check() {
@@ -92,6 +94,18 @@ final class Pool {
 
   Finding ensure() {
     return live.get().map(this::keep).orElseGet(this::create);
+  }
+
+  /** Follows {@link #ensure}. An upgrade begins only once nothing else is left to update. */
+  Finding recordUpgrade() {
+    return live.get()
+        .filter(
+            pool ->
+                operations.last().isPresent()
+                    && !Differences.ofUpgrade(pool, Differences.newerVersion(spec, pool)).isEmpty()
+                    && Differences.ofUpdate(pool, wanted(pool, sizing(pool))).isEmpty())
+        .map(operations::recordUpgrade)
+        .orElse(Finding.FINE);
   }
 
   Finding remove() {
@@ -123,7 +137,13 @@ final class Pool {
         scale.size(),
         scale.minimum(),
         scale.maximum(),
-        sizing(pool).holder().orElse(null),
+        new Sizing(
+                spec,
+                cloud,
+                pool.state(),
+                clusterHasCoral || agent.known().orElse(null) instanceof Read.Found)
+            .holder()
+            .orElse(null),
         pool.version());
   }
 
@@ -145,20 +165,16 @@ final class Pool {
           "%s exists already, and the operator did not make it. To take it over, set spec.adopt to true; with spec.mode Plan, status.plan first shows what would change."
               .formatted(cloud.title()));
     }
+    if (!PoolTags.managed(now.tags())) {
+      Adoption.requireDeclared(spec, cloud, pool);
+    }
     refuseFixedChanges(pool);
     if (pool.busy().isPresent()) {
       return operations.waitWhile(pool.busy().get());
     }
 
     Sizing sizing = sizing(pool);
-    PoolState wanted =
-        declaredOver(
-            new PoolState(
-                sizing.wanted(),
-                now.labels(),
-                now.taints(),
-                now.maxSurge(),
-                tags.wanted(now.tags(), sizing.endsLowering())));
+    PoolState wanted = wanted(pool, sizing);
     List<FieldChange> update = Differences.ofUpdate(pool, wanted);
     Optional<String> version = Differences.newerVersion(spec, pool);
     List<FieldChange> upgrade = Differences.ofUpgrade(pool, version);
@@ -175,7 +191,25 @@ final class Pool {
     if (pool.trouble().isPresent()) {
       throw new Problem(Reason.POOL_FAILED, pool.trouble().get());
     }
+    if (agent.known().orElse(null) instanceof Read.Failed(Problem problem)) {
+      throw new Problem(
+          problem.reason(),
+          "%s keeps sizes other than the manifest's, because the operator cannot tell whether Coral's agent set them. %s To leave them to others, set spec.ignoreSizeDrift."
+              .formatted(cloud.title(), problem.getMessage()),
+          problem.retryAfter());
+    }
     return Finding.fine((sizing.note() + " " + pool.note()).strip());
+  }
+
+  private PoolState wanted(LivePool pool, Sizing sizing) {
+    PoolState now = pool.state();
+    return declaredOver(
+        new PoolState(
+            sizing.wanted(),
+            now.labels(),
+            now.taints(),
+            now.maxSurge(),
+            tags.wanted(now.tags(), sizing.endsLowering())));
   }
 
   private void refuseFixedChanges(LivePool pool) {
@@ -206,14 +240,16 @@ final class Pool {
     var declared = new Sizing(spec, cloud, pool.state(), clusterHasCoral);
     var withCoral = new Sizing(spec, cloud, pool.state(), true);
     // An agent that no manifest declares is looked for only when a write would undo its work.
-    return !declared.wanted().equals(withCoral.wanted()) && agentRuns.attempt().orElse(false)
-        ? withCoral
-        : declared;
+    if (declared.wanted().equals(withCoral.wanted())) {
+      return declared;
+    }
+    return switch (agent.get()) {
+      case Read.Absent<Deployment> _ -> declared;
+      case Read.Found<Deployment> _, Read.Failed<Deployment> _ -> withCoral;
+    };
   }
 
-  private boolean findAgent() {
-    return new LiveObjects(cluster.target())
-        .get(Deployment.class, "zoorik-agent", "zoorik-agent")
-        .isPresent();
+  private Optional<Deployment> findAgent() {
+    return new LiveObjects(cluster.target()).get(Deployment.class, "zoorik-agent", "zoorik-agent");
   }
 }

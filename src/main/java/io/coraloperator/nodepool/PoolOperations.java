@@ -16,6 +16,7 @@ import java.util.Optional;
 final class PoolOperations {
   private final CloudPool cloud;
   private final String service;
+  private final UpgradeTag tag;
   private final boolean asked;
   private Optional<String> last;
 
@@ -23,7 +24,9 @@ final class PoolOperations {
    * @param last the operation that an earlier pass started for this same manifest
    * @param asked whether this pass follows an edit or a request
    */
-  PoolOperations(CloudPool cloud, String service, Optional<String> last, boolean asked) {
+  PoolOperations(
+      CloudPool cloud, String service, UpgradeTag tag, Optional<String> last, boolean asked) {
+    this.tag = tag;
     this.cloud = cloud;
     this.service = service;
     this.last = last;
@@ -54,7 +57,10 @@ final class PoolOperations {
   /** Each try drains nodes, so a failed upgrade is repeated only when somebody asks. */
   Finding upgrade(LivePool pool, List<FieldChange> fields, Optional<String> version) {
     if (!asked) {
-      Optional<String> failure = failure().or(pool::trouble);
+      Optional<String> failure =
+          last.or(() -> tag.operationIn(pool.state().tags()))
+              .flatMap(cloud::failureOf)
+              .or(pool::trouble);
       if (failure.isPresent()) {
         throw new Problem(
             Reason.POOL_FAILED,
@@ -64,6 +70,17 @@ final class PoolOperations {
     }
     // The failed operation may be the only sign of old nodes, so it is kept until a new one starts.
     return begin(Change.Action.UPGRADE, fields, pool.upgrade(version)).then(waitWhile("upgrading"));
+  }
+
+  /** Puts the last operation, which the caller knows to be an upgrade, on the pool itself. */
+  Finding recordUpgrade(LivePool pool) {
+    return Finding.needed(
+        last
+            .filter(_ -> !last.equals(tag.operationIn(pool.state().tags())))
+            .flatMap(operation -> pool.tagging(UpgradeTag.KEY, tag.value(operation)))
+            .map(write -> Change.record(cloud.title(), write))
+            .stream()
+            .toList());
   }
 
   /** A deletion that has failed is tried again, and its cause stays in view meanwhile. */

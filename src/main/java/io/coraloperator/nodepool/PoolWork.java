@@ -1,6 +1,5 @@
 package io.coraloperator.nodepool;
 
-import io.coraloperator.api.Api;
 import io.coraloperator.api.ClaimRecord;
 import io.coraloperator.api.CoralCluster;
 import io.coraloperator.api.CoralNodePool;
@@ -42,11 +41,7 @@ final class PoolWork implements Work {
     lastOperation =
         Optional.ofNullable(last.operation())
             .filter(_ -> resource.getMetadata().getGeneration().equals(last.observedGeneration()));
-    boolean asked =
-        !resource.getMetadata().getGeneration().equals(last.observedGeneration())
-            || !resource
-                .annotation(Api.RECONCILE_AT)
-                .equals(Optional.ofNullable(last.lastHandledReconcileAt()));
+
     pool =
         new Once<>(
             () ->
@@ -55,7 +50,7 @@ final class PoolWork implements Work {
                     context.cluster(),
                     hasCoral.test(context.cluster().resource()),
                     lastOperation,
-                    asked));
+                    resource.newlyAsked()));
     absence = new Once<>(() -> new Absence(context.cluster(), last.notFoundSince()));
   }
 
@@ -69,7 +64,10 @@ final class PoolWork implements Work {
     Step allowed = Step.check("the cluster's cloud account", () -> pool.get().check());
     Step held = claim.step().needs(allowed);
     return List.of(
-        allowed, held, new Step("the node pool", () -> pool.get().ensure()).needs(held).owning());
+        allowed,
+        held,
+        new Step("the node pool", () -> pool.get().ensure()).needs(held).owning(),
+        new Step("the record of the upgrade", () -> pool.get().recordUpgrade()).needs(held));
   }
 
   @Override

@@ -137,6 +137,18 @@ final class LiveOkePool implements LivePool {
   }
 
   @Override
+  public List<String> undeclared() {
+    return Stream.ofNullable(state.labels().get(AutoscalerRole.LABEL))
+        .filter(
+            role ->
+                declared.options.autoscaler() == null
+                    && declared.roleTag.role() == AutoscalerRole.DISABLED
+                    && !role.equals(AutoscalerRole.DISABLED.toString()))
+        .map(role -> "oke.autoscaler " + role)
+        .toList();
+  }
+
+  @Override
   public List<Setting> fixed() {
     NodePoolSpec spec = declared.spec;
     OkePoolOptions options = declared.options;

@@ -133,6 +133,15 @@ class OkePoolIT extends OkeSandboxTest {
     assertThat(oke.pool("old").at("/nodeMetadata/user_data").asText())
         .isEqualTo("IyEvYmluL2Jhc2gK");
 
+    oke.addPool(
+        MADE_ELSEWHERE
+            .replace("pool.name\", \"value\": \"old", "cluster_autoscaler\", \"value\": \"allowed")
+            .replace("\"name\": \"old\"", "\"name\": \"host\""));
+    assertThat(
+            awaitReason(applyPool("host", "size: 2, adopt: true", ""), "UndeclaredValues")
+                .getMessage())
+        .contains("oke.autoscaler allowed");
+
     oke.addPool(MADE_ELSEWHERE.replace("\"name\": \"old\"", "\"name\": \"twin\""));
     oke.addPool(MADE_ELSEWHERE.replace("\"name\": \"old\"", "\"name\": \"twin\""));
     assertThat(awaitStalled(applyPool("twin", "size: 2, adopt: true", "")).getMessage())

@@ -29,6 +29,18 @@ public interface LivePool {
     return false;
   }
 
+  /**
+   * The cloud's own fields that the manifest leaves out, and whose live value adoption would lose.
+   */
+  default List<String> undeclared() {
+    return List.of();
+  }
+
+  /** Sets one tag at once, for a cloud whose pool does not show that its upgrade has failed. */
+  default Optional<Runnable> tagging(String key, String value) {
+    return Optional.empty();
+  }
+
   /** The fields that cannot change. */
   List<Setting> fixed();
 

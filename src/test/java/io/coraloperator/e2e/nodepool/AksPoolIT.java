@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.coraloperator.sandbox.azure.AksCluster;
 import io.coraloperator.sandbox.kube.KubeObject;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -61,6 +62,33 @@ class AksPoolIT extends PoolTest {
   }
 
   @Test
+  void adoptionTakesNoLabelOrTaintAwayUnlessAskedTo() {
+    aks.addPool(
+        "win",
+        Map.of(
+            "count",
+            2,
+            "nodeLabels",
+            Map.of("os", "windows", "team", "a", "kubernetes.azure.com/mode", "user"),
+            "nodeTaints",
+            List.of("os=windows:NoSchedule")));
+    var mark = traffic.mark();
+
+    var pool = declare("win", "size: 2, adopt: true, labels: {team: b}");
+    assertThat(awaitReason(pool, "UndeclaredValues").getMessage())
+        .contains("declare: label os=windows, taint os=windows:NoSchedule.");
+    assertThat(cloudWrites(mark)).isEmpty();
+    assertThat(pool.finalizers()).isEmpty();
+
+    change(pool, "labels: {os: windows}, taints: []");
+    assertThat(seen("win").taints()).isEmpty();
+    assertThat(seen("win").labels()).containsEntry("os", "windows").containsEntry("team", "b");
+
+    change(pool, "labels: null");
+    assertThat(seen("win").labels()).containsOnlyKeys("kubernetes.azure.com/mode");
+  }
+
+  @Test
   void aPoolOfSingleMachinesIsNotTakenOver() {
     aks.addPool("mixed", Map.of("type", "VirtualMachines"));
     var mark = traffic.mark();
@@ -113,6 +141,11 @@ class AksPoolIT extends PoolTest {
     var pool = settle(declare("blue", "size: 2"));
     aks.alterPool("blue", it -> it.put("provisioningState", "Failed"));
     assertThat(passUntil(pool, "PoolFailed")).contains("az aks nodepool update");
+
+    var restore = traffic.mark();
+    delete(pool);
+    awaitReason(declare("blue", "size: 2, kubernetesVersion: '1.99'"), "PoolFailed");
+    assertThat(cloudWrites(restore)).as("no upgrade of a failed pool unasked").isEmpty();
 
     var mark = traffic.mark();
     aks.alterPool(

@@ -86,6 +86,17 @@ class EksPoolIT extends PoolTest {
             cloudCalls(mark).stream().anyMatch(call -> call.operation().equals("DescribeUpdate")));
     assertThat(cloudWrites(mark)).isEmpty();
 
+    // Release 0.1.0 had the update's id in status alone.
+    eks.cluster
+        .eks()
+        .untagResource(
+            r -> r.resourceArn(eks.group("blue").nodegroupArn()).tagKeys("coral-operator-upgrade"));
+    secret("cloud", rig.credentials()).annotate("touched", "to start another");
+    await("the tag", () -> seen("blue").tags().containsKey("coral-operator-upgrade"));
+    delete(pool);
+    awaitReason(declare("blue", "size: 1, kubernetesVersion: '1.34'"), "PoolFailed");
+    assertThat(cloudWrites(mark)).extracting(Call::operation).containsExactly("TagResource");
+
     settle(pool);
     assertThat(seen("blue").version()).isEqualTo("1.34");
   }
@@ -118,6 +129,10 @@ class EksPoolIT extends PoolTest {
     awaitReady(cluster.edit("spec: {deletionPolicy: Orphan, agent: null}"));
 
     rig.resize("blue", 2);
+    try (var _ = traffic.on(call -> call.operation().equals("GET deployments")).disconnect()) {
+      pass(pool);
+      assertThat(pool.condition("Ready").orElseThrow().getMessage()).contains("cannot tell");
+    }
     settle(pool);
 
     assertThat(seen("blue").size()).isEqualTo(2);

@@ -97,7 +97,9 @@ class NodePoolIT extends PoolTest {
     var pool = declare("old", "autoscaling: {minimum: 4, maximum: 12}, deletionPolicy: Delete");
     assertThat(awaitReason(pool, "ForeignObject").getMessage()).contains("spec.adopt");
 
-    awaitReason(pool.edit("spec: {adopt: true, mode: Plan}"), "ChangesPending");
+    assertThat(awaitReason(pool.edit("spec: {adopt: true}"), "UndeclaredValues").getMessage())
+        .contains("label owner=terraform");
+    awaitReason(pool.edit("spec: {labels: {}, mode: Plan}"), "ChangesPending");
     assertThat(pool.at("/status/plan").findValuesAsText("path"))
         .containsExactlyInAnyOrder("maximum", "labels.owner", "tags." + RECORD);
     assertThat(cloudWrites(mark)).isEmpty();
