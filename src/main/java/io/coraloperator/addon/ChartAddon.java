@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.coraloperator.api.AddonChart;
 import io.coraloperator.engine.Claim;
 import io.coraloperator.engine.Finding;
-import io.coraloperator.engine.Once;
 import io.coraloperator.engine.Problem;
 import io.coraloperator.engine.Reason;
 import io.coraloperator.engine.Step;
@@ -32,9 +31,6 @@ final class ChartAddon implements Addon {
   private final ServiceValues values;
   private final AddonChart source;
 
-  /** What decides the rest of the list. */
-  private record Outset(Chart chart, Optional<String> heldBecause) {}
-
   ChartAddon(Site site, CoreService service, Helm helm) {
     this.site = site;
     this.service = service;
@@ -47,23 +43,27 @@ final class ChartAddon implements Addon {
 
   @Override
   public void ensure(Steps steps, Step held) {
-    var outset = new Once<>(() -> new Outset(chart(), service.heldBecause(installed)));
-    Step known =
-        steps.add(
-            new Step(
-                    "the cluster's API server",
-                    () -> Finding.fine(outset.get().heldBecause().orElse("")))
-                .needs(held));
-    if (outset.attempt().filter(found -> found.heldBecause().isEmpty()).isEmpty()) {
-      return;
-    }
-    Chart chart = outset.get().chart();
+    steps.add(
+        Step.branch(
+                "the cluster's API server",
+                following -> {
+                  service.check(site);
+                  service
+                      .heldBecause(installed)
+                      .ifPresentOrElse(
+                          note ->
+                              following.add(new Step("the Helm release", () -> Finding.fine(note))),
+                          () -> install(following, chart()));
+                })
+            .needs(held));
+  }
+
+  private void install(Steps steps, Chart chart) {
     var upgrade = new Upgrade(release, chart, values::complete);
 
     // Nothing is written until all of these hold.
     Step alone =
-        steps.add(
-            Step.check("what is installed already", () -> requireOursOrAbsent(chart)).needs(known));
+        steps.add(Step.check("what is installed already", () -> requireOursOrAbsent(chart)));
     Step valid =
         steps.add(
             Step.check(
@@ -74,7 +74,8 @@ final class ChartAddon implements Addon {
                       release.requireDeclared(values::declares, "their typed fields, spec.values");
                     })
                 .needs(alone));
-    Step pulled = steps.add(upgrade.chartStep().needs(valid));
+    Step taken = steps.add(release.takeOver().needs(valid));
+    Step pulled = steps.add(upgrade.chartStep().needs(taken));
 
     Step prepared = cloud.prepare(steps, pulled);
     Step namespace = steps.add(site.namespace(installed.name.namespace(), Map.of()).needs(pulled));
@@ -99,29 +100,32 @@ final class ChartAddon implements Addon {
   /** An adopted release stays, and so does the identity that it runs with. */
   @Override
   public void remove(Steps steps, Step after, boolean clusterGone) {
-    var stays =
-        new Once<>(
-            () ->
-                !clusterGone
-                    && release
-                        .current()
-                        .map(
-                            revision -> !revision.createdByOperator() || !isOfThisService(revision))
-                        // The role is the service's, whichever release runs it.
-                        .orElseGet(() -> SecondCopy.inAnotherRelease(installed)));
-    Step known =
-        steps.add(
-            new Step(
-                    "the Helm release",
-                    () ->
-                        stays.get()
-                            ? Finding.fine(
-                                "A release that was not made for this add-on keeps running, with its role.")
-                            : Finding.FINE)
-                .needs(after));
-    if (!stays.attempt().orElse(true)) {
-      cloud.remove(steps, clusterGone ? known : steps.add(release.removal().needs(known)));
-    }
+    steps.add(
+        Step.branch(
+                "the Helm release",
+                following -> {
+                  if (clusterGone) {
+                    cloud.remove(following, after);
+                  } else if (stays()) {
+                    following.add(
+                        new Step(
+                            "the Helm release",
+                            () ->
+                                Finding.fine(
+                                    "A release that was not made for this add-on keeps running, with its role.")));
+                  } else {
+                    cloud.remove(following, following.add(release.removal()));
+                  }
+                })
+            .needs(after));
+  }
+
+  private boolean stays() {
+    return release
+        .current()
+        .map(revision -> !revision.createdByOperator() || !isOfThisService(revision))
+        // The role is the service's, whichever release runs it.
+        .orElseGet(() -> SecondCopy.inAnotherRelease(installed));
   }
 
   @Override
@@ -165,10 +169,10 @@ final class ChartAddon implements Addon {
     }
   }
 
-  /** The operator's labels do not say which add-on a release is for, so its chart has to. */
+  /** Until a release is marked as this add-on's, its chart has to say what it is for. */
   private boolean isOfThisService(Revision revision) {
     return revision.chartName().equals(source.name())
         || revision.chartName().equals(installed.upstream.chart())
-        || release.record().isPresent();
+        || release.takenOver();
   }
 }

@@ -68,16 +68,21 @@ record ClusterAutoscaler(AutoscalerSpec spec) implements CoreService {
   }
 
   @Override
+  public void check(Site site) {
+    if (spec.oke() != null && site.clusterId().orElse(null) instanceof ClusterId.Eks) {
+      throw new Problem(
+          Reason.INVALID_SPEC,
+          "spec.clusterAutoscaler.oke does not apply to an EKS cluster. Remove it, or correct spec.clusterRef.");
+    }
+  }
+
+  @Override
   public CloudSide cloudSide(Installed installed) {
     if (installed.site.clusterId().orElse(null) instanceof ClusterId.Oke) {
       return new OkeSide(installed, spec);
     }
     ClusterId.Eks id = installed.site.eksId();
-    if (spec.oke() != null) {
-      throw new Problem(
-          Reason.INVALID_SPEC,
-          "spec.clusterAutoscaler.oke does not apply to an EKS cluster. Remove it, or correct spec.clusterRef.");
-    }
+
     List<String> tags =
         Stream.concat(
                 Stream.of(DISCOVERY_TAG + "enabled", DISCOVERY_TAG + id.name()),

@@ -14,6 +14,9 @@ interface CoreService {
    */
   CloudSide cloudSide(Installed installed);
 
+  /** Refuses fields that do not fit the cluster. A removal does not ask, so they hold none up. */
+  default void check(Site site) {}
+
   /** The path of the values that label the pods and stay out of the workload's selector. */
   default String podLabelValues() {
     return "podLabels";

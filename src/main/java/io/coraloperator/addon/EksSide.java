@@ -5,6 +5,7 @@ import io.coraloperator.api.Api;
 import io.coraloperator.api.ClusterId;
 import io.coraloperator.api.EksOptions;
 import io.coraloperator.api.FargateSpec;
+import io.coraloperator.aws.AccountRoles;
 import io.coraloperator.aws.FargateProfiles;
 import io.coraloperator.aws.IamRole;
 import io.coraloperator.aws.OwnPolicy;
@@ -71,7 +72,10 @@ final class EksSide implements CloudSide {
         new WorkloadRole(
             site.eks(),
             new RoleRequest(
-                new Workload(installed.name.namespace(), installed.serviceAccount),
+                new AccountRoles(
+                    site.live(),
+                    new Workload(installed.name.namespace(), installed.serviceAccount),
+                    site.cluster()::seemsGone),
                 site.addonName(),
                 List.of(policy.name()),
                 outside.isPresent()
@@ -80,9 +84,8 @@ final class EksSide implements CloudSide {
                 site.spec().fargate() == null
                     ? Optional.ofNullable(spec.identity())
                     : Optional.of(EksOptions.Identity.IRSA),
-                EksOptions.Identity.POD_IDENTITY,
+                () -> EksOptions.Identity.POD_IDENTITY,
                 Optional.ofNullable(site.resource().lastStatus().roleArn()),
-                () -> installed.serviceAccountAnnotation(ROLE_ANNOTATION),
                 managedPolicy
                     ? List.of()
                     : List.of(

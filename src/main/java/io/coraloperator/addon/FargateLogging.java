@@ -20,9 +20,8 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -32,6 +31,7 @@ import java.util.stream.Stream;
 final class FargateLogging implements Addon {
   private static final ObjectId CONFIG =
       ObjectId.of(ConfigMap.class, "aws-observability", "aws-logging");
+  private static final String RECORD = "the record of the execution roles";
   private static final int MOST_CHARACTERS = 5300;
   private static final String METADATA_FILTER =
       """
@@ -50,16 +50,13 @@ final class FargateLogging implements Addon {
   private final Map<String, String> files = new TreeMap<>();
   private final PlainObjects config;
 
-  /** The roles that may have the policy, so that one dropped from the manifest loses it. */
-  private final Set<String> granted;
+  private final ExecutionRoles granted;
 
   FargateLogging(Site site, FargateLoggingSpec spec) {
     this.site = site;
     ClusterId.Eks id = site.eksId();
     roleArns = spec.executionRoleArns().stream().map(String::strip).distinct().toList();
-    granted =
-        new TreeSet<>(
-            requireNonNullElse(site.resource().lastStatus().executionRoleArns(), List.of()));
+    granted = new ExecutionRoles(site, CONFIG.namespace());
     group = new LogGroup(site.eks(), id, spec.logGroup(), site.addonName());
     policy = new OwnPolicy(site.eks(), id, site.addonName());
     files.put(
@@ -110,52 +107,67 @@ final class FargateLogging implements Addon {
                     })
                 .needs(held));
     Step logs = steps.add(group.step().needs(valid));
+    Step namespace =
+        steps.add(
+            site.namespace(CONFIG.namespace(), Map.of("aws-observability", "enabled")).needs(logs));
+    Step recorded =
+        steps.add(new Step(RECORD, () -> granted.record(granted.and(roleArns))).needs(namespace));
     boolean managed = site.spec().roleOrDefault().policy() == AddonRole.Policy.MANAGED;
     Step rights =
         steps.add(
-            new Step("the execution roles' policy", () -> grant(roles.get(), managed)).needs(logs));
+            new Step("the execution roles' policy", () -> grant(roles.get(), managed))
+                .needs(recorded));
     if (!managed) {
       steps.add(policy.removal().needs(rights));
     }
-    revoke(
-        steps,
-        granted.stream().filter(arn -> roleArns.stream().noneMatch(arn::equalsIgnoreCase)).toList(),
-        held);
-    config.ensure(
-        steps,
+    Step revoked =
         steps.add(
-            site.namespace(CONFIG.namespace(), Map.of("aws-observability", "enabled"))
-                .needs(rights)));
+            revocation(
+                    () ->
+                        granted.and(List.of()).stream()
+                            .filter(arn -> roleArns.stream().noneMatch(arn::equalsIgnoreCase))
+                            .toList())
+                .needs(held));
+    steps.add(new Step(RECORD, () -> granted.record(roleArns)).needs(recorded, revoked));
+    config.ensure(steps, rights);
   }
 
   @Override
   public void remove(Steps steps, Step after, boolean clusterGone) {
-    var adopted = new Once<>(() -> !clusterGone && config.isOthers(CONFIG));
-    Step known =
-        steps.add(
-            new Step(
-                    "the logging configuration",
-                    () ->
-                        adopted.get()
-                            ? Finding.fine("The adopted Fargate logging stays.")
-                            : Finding.FINE)
-                .needs(after));
-    if (!adopted.attempt().orElse(true)) {
-      config.remove(steps, known, clusterGone);
-      revoke(steps, Stream.concat(granted.stream(), roleArns.stream()).distinct().toList(), known);
-      steps.add(policy.removal().needs(known));
-    }
+    steps.add(
+        Step.branch(
+                "the logging configuration",
+                following -> {
+                  if (!clusterGone && config.isOthers(CONFIG)) {
+                    following.add(
+                        new Step(
+                            "the logging configuration",
+                            () -> Finding.fine("The adopted Fargate logging stays.")));
+                    return;
+                  }
+                  config.remove(following, after, clusterGone);
+                  Step revoked =
+                      following.add(
+                          revocation(
+                              () ->
+                                  clusterGone
+                                      ? granted.lastKnownAnd(roleArns)
+                                      : granted.and(roleArns)));
+                  following.add(policy.removal());
+                  if (!clusterGone) {
+                    following.add(new Step(RECORD, () -> granted.record(List.of())).needs(revoked));
+                  }
+                })
+            .needs(after));
   }
 
   @Override
   public void report(Outputs outputs) {
-    outputs.executionRoleArns = List.copyOf(granted);
+    outputs.executionRoleArns = granted.known();
   }
 
   private Finding grant(List<IamRole> roles, boolean managed) {
-    if (!site.pass().planning()) {
-      granted.addAll(roleArns);
-    }
+
     List<Change> changes = new ArrayList<>(managed ? policy.define(group.writing()) : List.of());
     for (IamRole role : roles) {
       if (managed) {
@@ -168,27 +180,19 @@ final class FargateLogging implements Addon {
     return Finding.needed(changes);
   }
 
-  private void revoke(Steps steps, List<String> arns, Step after) {
-    Step revoked =
-        steps.add(
-            new Step(
-                    "the policy of former execution roles",
-                    () ->
-                        Finding.needed(
-                            arns.stream()
-                                .flatMap(arn -> policy.existingRole(arn).stream())
-                                .flatMap(
-                                    role ->
-                                        Stream.concat(
-                                            policy.removeInlineFrom(role).stream(),
-                                            policy.detachFrom(role).stream()))
-                                .toList()))
-                .needs(after));
-    if (!site.pass().planning()) {
-      steps.add(
-          Step.check("the record of the execution roles", () -> arns.forEach(granted::remove))
-              .needs(revoked));
-    }
+  private Step revocation(Supplier<List<String>> arns) {
+    return new Step(
+        "the policy of former execution roles",
+        () ->
+            Finding.needed(
+                arns.get().stream()
+                    .flatMap(arn -> policy.existingRole(arn).stream())
+                    .flatMap(
+                        role ->
+                            Stream.concat(
+                                policy.removeInlineFrom(role).stream(),
+                                policy.detachFrom(role).stream()))
+                    .toList()));
   }
 
   private void requireShortEnough() {

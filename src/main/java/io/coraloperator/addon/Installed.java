@@ -35,6 +35,7 @@ final class Installed {
         new Release(
             helm,
             site.resource(),
+            site.addonName(),
             site.cluster().target(),
             site.live(),
             () -> where,

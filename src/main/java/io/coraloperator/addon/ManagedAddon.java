@@ -130,8 +130,11 @@ final class ManagedAddon implements Addon {
     if (update.filter(EksUpdate::running).isPresent()) {
       return waiting("UPDATING");
     }
+    // With no request on record, a failure that EKS shows may be the operator's own.
     boolean tried =
-        lastRequest.filter(request -> request.fingerprint().equals(fingerprint())).isPresent();
+        lastRequest
+            .map(request -> request.fingerprint().equals(fingerprint()))
+            .orElseGet(() -> !site.resource().newlyAsked());
     if (found.status().equals("CREATE_FAILED")) {
       if (tried || !found.madeByOperator()) {
         throw unhealthy(
@@ -144,7 +147,13 @@ final class ManagedAddon implements Addon {
       return delete(found);
     }
     if (!changes().isEmpty() || found.status().equals("UPDATE_FAILED")) {
-      Optional<String> failure = update.flatMap(EksUpdate::failure);
+      Optional<String> failure =
+          update
+              .flatMap(EksUpdate::failure)
+              .or(
+                  () ->
+                      Optional.of("It is UPDATE_FAILED.")
+                          .filter(_ -> update.isEmpty() && found.status().equals("UPDATE_FAILED")));
       if (tried && failure.isPresent()) {
         throw new Problem(
             Reason.CLOUD_REJECTED,

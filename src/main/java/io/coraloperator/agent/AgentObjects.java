@@ -17,7 +17,6 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
-import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import java.util.Base64;
 import java.util.List;
@@ -32,7 +31,7 @@ final class AgentObjects {
 
   static final ObjectId NAMESPACE = ObjectId.of(Namespace.class, "", NAME);
   static final ObjectId DEPLOYMENT = ObjectId.of(Deployment.class, NAME, NAME);
-  static final ObjectId SERVICE_ACCOUNT = ObjectId.of(ServiceAccount.class, NAME, NAME);
+
   static final ObjectId CONFIG = ObjectId.of(ConfigMap.class, NAME, "zoorik-agent-config");
   static final ObjectId CREDENTIAL = ObjectId.of(Secret.class, NAME, "zoorik-agent-credential");
 

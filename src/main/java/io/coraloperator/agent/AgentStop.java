@@ -3,8 +3,8 @@ package io.coraloperator.agent;
 import io.coraloperator.api.AgentSpec;
 import io.coraloperator.engine.Change;
 import io.coraloperator.engine.Finding;
-import io.coraloperator.engine.Once;
 import io.coraloperator.engine.Problem;
+import io.coraloperator.engine.Read;
 import io.coraloperator.engine.Reason;
 import io.coraloperator.engine.Redactor;
 import io.coraloperator.engine.Step;
@@ -37,9 +37,11 @@ final class AgentStop {
 
   /** False once there is no more point in waiting for the agent before its rights are revoked. */
   boolean canBeConfirmed() {
-    return new Once<>(() -> pods().isEmpty() || Instant.now().isBefore(deadline))
-        .attempt()
-        .orElse(false);
+    return switch (Read.of(this::pods)) {
+      case Read.Found(List<Pod> pods) -> pods.isEmpty() || Instant.now().isBefore(deadline);
+      // An agent that cannot be seen may be running.
+      case Read.Failed<List<Pod>> _, Read.Absent<List<Pod>> _ -> false;
+    };
   }
 
   Step scaleDown() {

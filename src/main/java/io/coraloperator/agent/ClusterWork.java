@@ -53,8 +53,9 @@ final class ClusterWork implements Work {
             new AgentIdentity.Context(
                 agent.cluster,
                 spec.map(AgentSpec::lowerMinimums),
-                agent::serviceAccountAnnotation,
-                agent::adopted));
+                agent.live,
+                agent::adopted,
+                new Once<>(new IdentityMarks(agent)::recall)));
     this.connect = spec.map(declared -> new Connect(declared, agent, identity, controlPlane, pass));
     this.disconnect =
         new Once<>(() -> new Disconnect(agent, identity, controlPlane, pass.redactor()));
@@ -160,7 +161,10 @@ final class ClusterWork implements Work {
         outputs.map(AgentIdentity.Outputs::clientId).orElse(kept.clientId()),
         outputs.map(AgentIdentity.Outputs::roleDefinitionId).orElse(kept.roleDefinitionId()),
         outputs.map(AgentIdentity.Outputs::roleArn).orElse(kept.roleArn()),
-        outputs.map(AgentIdentity.Outputs::adopted).orElse(kept.adopted()),
+        outputs
+            .filter(_ -> !agent.cluster.planning())
+            .map(AgentIdentity.Outputs::adopted)
+            .orElse(kept.adopted()),
         agent
             .release
             .known()

@@ -12,11 +12,13 @@ import io.coraloperator.engine.Reason;
 import io.coraloperator.engine.Step;
 import io.coraloperator.engine.Steps;
 import io.coraloperator.helm.Chart;
+import io.coraloperator.helm.Mark;
 import io.coraloperator.helm.Repair;
 import io.coraloperator.helm.Restart;
 import io.coraloperator.helm.Rollout;
 import io.coraloperator.helm.Upgrade;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -77,16 +79,17 @@ final class Connect {
             INSTALLED,
             Step.check("the existing agent", this::requireAdoptable).needs(held, declared));
     Step token = steps.add(ENROLLED, enrolment.tokenStep().needs(ours));
-    Step chart = steps.add(INSTALLED, upgrade.chartStep().needs(token));
+    Step taken = steps.add(INSTALLED, agent.release.takeOver().needs(token));
+    Step chart = steps.add(INSTALLED, upgrade.chartStep().needs(taken));
     steps.add(INSTALLED, Step.check("the release's objects", repair::readAhead).needs(token));
 
     List<Step> granted = steps.addAll(inCloud(AgentIdentity::grant), chart);
     granted.forEach(step -> step.reports(IDENTITY_READY));
     steps.addAll(inCloud(AgentIdentity::endLowering), granted);
 
-    Step running = steps.add(INSTALLED, new Step("a running agent", this::running).needs(token));
+    Step running = steps.add(INSTALLED, new Step("a running agent", this::running).needs(taken));
     Step release = steps.add(INSTALLED, upgrade.step().needs(chart, running).needs(granted));
-    Step repaired = steps.add(INSTALLED, repair.step().needs(token));
+    Step repaired = steps.add(INSTALLED, repair.step().needs(taken));
     Step delivered =
         steps.add(ENROLLED, enrolment.deliveryStep(values::usesTokenCopy).needs(release));
     steps.add(ENROLLED, enrolment.copy.restartStep(restart).needs(delivered));
@@ -94,7 +97,19 @@ final class Connect {
         steps.addAll(inCloud(cloud -> List.of(identityInPod(cloud, restart))), release);
     Step rolledOut = steps.add(INSTALLED, rollout.step().needs(release, repaired).needs(bound));
     steps.add(ENROLLED, enrolment.enrolledStep().needs(token));
-    steps.addAll(inCloud(AgentIdentity::retire), rolledOut);
+    // Whatever the steps above came to, what they have learned is kept.
+    Step marked =
+        steps.add(INSTALLED, new Step("the marks on the Helm release", this::marks).needs(ours));
+    steps.addAll(inCloud(AgentIdentity::retire), List.of(rolledOut, marked));
+  }
+
+  private Finding marks() {
+    if (!agent.release.managed()) {
+      return Finding.FINE;
+    }
+    Map<Mark, String> marks = enrolment.marks();
+    identity.ifPresent(cloud -> marks.putAll(new IdentityMarks(agent).of(cloud.outputs())));
+    return agent.release.marking(marks);
   }
 
   private List<Step> inCloud(Function<AgentIdentity, List<Step>> part) {
@@ -124,7 +139,6 @@ final class Connect {
               throw new Problem(Reason.MANAGED_ELSEWHERE, advice);
             });
     agent.release.requireDeclared(values::declares, "spec.agent.values");
-    agent.release.takeOver();
   }
 
   private Finding running() {

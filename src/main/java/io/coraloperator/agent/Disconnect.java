@@ -8,6 +8,7 @@ import io.coraloperator.cluster.Absence;
 import io.coraloperator.engine.Change;
 import io.coraloperator.engine.Finding;
 import io.coraloperator.engine.Once;
+import io.coraloperator.engine.Read;
 import io.coraloperator.engine.Redactor;
 import io.coraloperator.engine.Step;
 import io.coraloperator.engine.Steps;
@@ -24,8 +25,6 @@ final class Disconnect {
   private final Installation agent;
   private final Optional<AgentIdentity> identity;
   private final AgentStop stop;
-  private final Once<Boolean> anothers = new Once<>(this::agentIsAnothers);
-  private final Steps steps = new Steps();
 
   private final Instant startedAt;
   private Optional<Instant> revokedAt;
@@ -54,44 +53,57 @@ final class Disconnect {
   }
 
   List<Step> steps() {
-    if (absence.suspected()) {
-      cloud(AgentIdentity::revoke, List.of());
-      cloud(AgentIdentity::restoreMinimums, List.of());
-      steps.add(absence.confirmation());
-    } else if (anothers.attempt().orElse(false)) {
-      revokeThenRestore();
-    } else {
-      inOrder();
-    }
-    return steps.list();
+    return List.of(Step.branch("the disconnect", this::choose));
   }
 
-  private void inOrder() {
-    Step ours = steps.add(Step.check("stopping the agent", anothers::get));
+  private void choose(Steps steps) {
+    if (absence.suspected()) {
+      cloud(steps, AgentIdentity::revoke, List.of());
+      cloud(steps, AgentIdentity::restoreMinimums, List.of());
+      steps.add(absence.confirmation());
+      return;
+    }
+    var anothers = new Once<>(this::agentIsAnothers);
+    Read<Boolean> read = Read.of(anothers);
+    if (read instanceof Read.Found(Boolean stays) && stays) {
+      steps.add(
+          new Step(
+              "the agent",
+              () -> Finding.fine("The agent was never taken over, and keeps running.")));
+      revokeThenRestore(steps);
+    } else {
+      // A failed read holds up all the work in the cluster, but not the revocation.
+      Step known = steps.add(Step.check("stopping the agent", anothers::get));
+      inOrder(steps, known, read instanceof Read.Found && stop.canBeConfirmed());
+    }
+  }
+
+  private void inOrder(Steps steps, Step known, boolean awaitsStop) {
+    Step ours = steps.add(agent.release.takeOver().needs(known));
     Step scaledDown = steps.add(stop.scaleDown().needs(ours));
     Step stopped = steps.add(stop.stopped().needs(scaledDown));
     Step told = steps.add(stop.notifyControlPlane().needs(stopped));
     List<Step> cloudDone =
-        anothers.known().isPresent() && stop.canBeConfirmed()
-            ? restoreThenRevoke(stopped)
-            : revokeThenRestore();
+        awaitsStop ? restoreThenRevoke(steps, stopped) : revokeThenRestore(steps);
     List<Step> handedBack = steps.addAll(HandBack.steps(agent.cluster.target()), stopped);
     Step uninstalled =
         steps.add(agent.release.removal().needs(told).needs(cloudDone).needs(handedBack));
     steps.add(new Step("the namespace zoorik-agent", this::namespaceGone).needs(uninstalled));
   }
 
-  private List<Step> restoreThenRevoke(Step stopped) {
-    List<Step> restored = cloud(AgentIdentity::restoreMinimums, List.of(stopped));
+  private List<Step> restoreThenRevoke(Steps steps, Step stopped) {
+    List<Step> restored = cloud(steps, AgentIdentity::restoreMinimums, List.of(stopped));
     return cloud(
-        AgentIdentity::revoke, Stream.concat(Stream.of(stopped), restored.stream()).toList());
+        steps,
+        AgentIdentity::revoke,
+        Stream.concat(Stream.of(stopped), restored.stream()).toList());
   }
 
   /** An agent that still runs could lower a minimum again, until the revocation reaches it. */
   @CanIgnoreReturnValue
-  private List<Step> revokeThenRestore() {
-    List<Step> revoked = cloud(AgentIdentity::revoke, List.of());
-    List<Step> restored = cloud(AgentIdentity::restoreMinimums, List.of());
+  private List<Step> revokeThenRestore(Steps steps) {
+    List<Step> revoked = cloud(steps, AgentIdentity::revoke, List.of());
+    List<Step> restored = cloud(steps, AgentIdentity::restoreMinimums, List.of());
     identity.ifPresent(
         cloudIdentity ->
             steps.add(
@@ -106,16 +118,10 @@ final class Disconnect {
     return Stream.concat(revoked.stream(), restored.stream()).toList();
   }
 
-  /** An agent that this resource neither installed nor took over is left as it is. */
+  /** An agent that the operator neither installed nor took over is left as it is. */
   private boolean agentIsAnothers() {
-    // With no status to go by, the finalizer is the proof of a take-over.
-    boolean statusLost = agent.cluster.resource().lastStatus().endpoint() == null;
-    if (agent.otherManager(AgentObjects.CHART).isPresent()
-        || (agent.release.current().isPresent() && !agent.release.managed() && !statusLost)) {
-      return true;
-    }
-    agent.release.takeOver();
-    return false;
+    return agent.otherManager(AgentObjects.CHART).isPresent()
+        || (agent.release.current().isPresent() && !agent.release.managed());
   }
 
   /** A chart may ask Helm to keep it. */
@@ -137,7 +143,8 @@ final class Disconnect {
   }
 
   @CanIgnoreReturnValue
-  private List<Step> cloud(Function<AgentIdentity, List<Step>> part, List<Step> needed) {
+  private List<Step> cloud(
+      Steps steps, Function<AgentIdentity, List<Step>> part, List<Step> needed) {
     return steps.addAll(identity.map(part).orElse(List.of()), needed);
   }
 }

@@ -9,13 +9,18 @@ import io.coraloperator.engine.Finding;
 import io.coraloperator.engine.Once;
 import io.coraloperator.engine.Pass;
 import io.coraloperator.engine.Problem;
+import io.coraloperator.engine.Read;
 import io.coraloperator.engine.Reason;
 import io.coraloperator.engine.Step;
 import io.coraloperator.engine.StoredSecret;
+import io.coraloperator.helm.Mark;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -25,6 +30,9 @@ import java.util.function.BooleanSupplier;
 final class Enrolment {
   /** Between redeeming a token and storing its credential, an agent looks unenrolled. */
   private static final Duration STORING_TIME = Duration.ofSeconds(15);
+
+  private static final Set<Reason> NO_TOKEN =
+      Set.of(Reason.TOKEN_REQUIRED, Reason.SECRET_NOT_FOUND, Reason.INVALID_SECRET);
 
   final TokenCopy copy;
   private final AgentSpec spec;
@@ -36,7 +44,7 @@ final class Enrolment {
   /** The token that the agent should enrol with now, if it should. */
   private final Once<Optional<String>> wanted = new Once<>(this::findWanted);
 
-  private Optional<String> spent;
+  private final Once<Optional<String>> spent;
 
   Enrolment(AgentSpec spec, Installation agent, ControlPlane controlPlane, Pass pass) {
     this.spec = spec;
@@ -44,12 +52,22 @@ final class Enrolment {
     this.controlPlane = controlPlane;
     this.pass = pass;
     this.copy = new TokenCopy(agent, pass.redactor());
-    this.spent = Optional.ofNullable(agent.cluster.resource().lastStatus().spentToken());
+    Optional<String> inStatus =
+        Optional.ofNullable(agent.cluster.resource().lastStatus().spentToken());
+    this.spent = new Once<>(() -> agent.release.mark(Mark.SPENT_TOKEN).or(() -> inStatus));
   }
 
   /** The fingerprint of the token that the agent enrolled with. */
   Optional<String> spentToken() {
-    return spent;
+    return spent.known().flatMap(fingerprint -> fingerprint);
+  }
+
+  /** What must outlast the token's copy. */
+  Map<Mark, String> marks() {
+    Map<Mark, String> marks = new EnumMap<>(Mark.class);
+    spent.get().ifPresent(fingerprint -> marks.put(Mark.SPENT_TOKEN, fingerprint));
+    copy.answered().ifPresent(fingerprint -> marks.put(Mark.REENROLLED, fingerprint));
+    return marks;
   }
 
   /** With no enrolled agent and no good token, nothing may be granted or installed. */
@@ -66,7 +84,12 @@ final class Enrolment {
   }
 
   boolean keepsWiring() {
-    return wanted.attempt().flatMap(token -> token).isEmpty();
+    return switch (Read.optional(wanted)) {
+      case Read.Found<String> _ -> false;
+      case Read.Absent<String> _ -> true;
+      // The delivery reports it, and meanwhile the agent's pod must not wait for a copy.
+      case Read.Failed<String> _ -> true;
+    };
   }
 
   /** The chart makes the namespace, so the copy follows the release; the pod waits for it. */
@@ -108,8 +131,7 @@ final class Enrolment {
       return Finding.FINE;
     }
     // Any other token than the one that the agent enrolled with would enrol it anew.
-    return declared
-        .attempt()
+    return usableDeclared()
         .filter(this::isSpent)
         .<Finding>map(used -> Finding.needed(copy.deliver(used, false)))
         .orElse(
@@ -125,11 +147,11 @@ final class Enrolment {
   }
 
   private void noteSpent() {
-    spent = copy.token().map(AgentObjects::fingerprint).or(() -> spent);
+    spent.set(copy.token().map(AgentObjects::fingerprint).or(spent));
   }
 
   private boolean isSpent(String token) {
-    return spent.equals(Optional.of(AgentObjects.fingerprint(token)));
+    return spent.get().equals(Optional.of(AgentObjects.fingerprint(token)));
   }
 
   private Optional<String> findWanted() {
@@ -137,7 +159,7 @@ final class Enrolment {
       return Optional.empty();
     }
     String token =
-        declared.attempt().or(() -> copy.token().filter(_ -> !enrolled())).orElseGet(declared);
+        usableDeclared().or(() -> copy.token().filter(_ -> !enrolled())).orElseGet(declared);
     String cure =
         " Generate a new one in Coral's console and store it in the Secret that spec.agent.connectTokenSecretRef names.";
     return switch (isSpent(token) ? ControlPlane.TokenState.SPENT : lookUp(token)) {
@@ -161,6 +183,15 @@ final class Enrolment {
     return justDelivered && state == ControlPlane.TokenState.SPENT
         ? ControlPlane.TokenState.NOT_KNOWN_BAD
         : state;
+  }
+
+  /** Empty once the user has taken the token or its Secret away, as they may after enrolment. */
+  private Optional<String> usableDeclared() {
+    return switch (Read.of(declared)) {
+      case Read.Found(String token) -> Optional.of(token);
+      case Read.Failed(Problem problem) when !NO_TOKEN.contains(problem.reason()) -> throw problem;
+      case Read.Failed<String> _, Read.Absent<String> _ -> Optional.empty();
+    };
   }
 
   private String readDeclared() {

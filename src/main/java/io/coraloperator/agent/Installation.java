@@ -15,6 +15,7 @@ import java.util.Optional;
 
 /** The agent as it is in the cluster: its release, wherever that is, and its live objects. */
 final class Installation {
+  private static final String PURPOSE = "agent";
   private static final ReleaseName DEFAULT = new ReleaseName("default", AgentObjects.CHART);
 
   final ClusterHandle cluster;
@@ -28,6 +29,7 @@ final class Installation {
         new Release(
             helm,
             cluster.resource(),
+            PURPOSE,
             cluster.target(),
             live,
             new Once<>(this::locate),
@@ -46,17 +48,13 @@ final class Installation {
         .or(() -> live.get(AgentObjects.NAMESPACE).flatMap(ReleaseName::owning))
         .or(() -> lastRecord().map(last -> new ReleaseName(last.namespace(), last.name())))
         .or(() -> Releases.named(cluster.target().get(), AgentObjects.CHART).stream().findFirst())
+        .or(() -> Releases.managedAs(cluster.target().get(), PURPOSE).stream().findFirst())
         .orElse(DEFAULT);
   }
 
   /** Whether somebody else installed the release. */
   boolean adopted() {
     return release.current().filter(revision -> !revision.createdByOperator()).isPresent();
-  }
-
-  Optional<String> serviceAccountAnnotation(String name) {
-    return live.get(AgentObjects.SERVICE_ACCOUNT)
-        .flatMap(account -> AgentObjects.annotation(account, name));
   }
 
   /** Why the agent here is not the operator's to take, if it is not. */

@@ -10,6 +10,8 @@ import io.coraloperator.engine.Finding;
 import io.coraloperator.engine.Redactor;
 import io.coraloperator.engine.Step;
 import io.coraloperator.engine.Yaml;
+import io.coraloperator.helm.Mark;
+import io.coraloperator.helm.Release;
 import io.coraloperator.helm.Restart;
 import io.coraloperator.target.LiveObjects;
 import java.time.Instant;
@@ -27,11 +29,13 @@ final class TokenCopy {
   private static final String RESTART_DUE = Api.GROUP + "/restart-due";
 
   private final LiveObjects live;
+  private final Release release;
   private final Redactor redactor;
   private final Optional<String> request;
 
   TokenCopy(Installation agent, Redactor redactor) {
     this.live = agent.live;
+    this.release = agent.release;
     this.redactor = redactor;
     this.request = agent.cluster.resource().annotation(Api.REENROL_AT);
   }
@@ -55,7 +59,14 @@ final class TokenCopy {
 
   /** Whether the resource asks to enrol again, and no delivery has answered that yet. */
   boolean reenrolmentAsked() {
-    return request.isPresent() && !request.equals(annotation(Api.REENROL_AT));
+    return request.isPresent() && !request.map(AgentObjects::fingerprint).equals(answered());
+  }
+
+  /** The fingerprint of the last request that a delivery answered, even if the copy is gone. */
+  Optional<String> answered() {
+    return annotation(Api.REENROL_AT)
+        .map(AgentObjects::fingerprint)
+        .or(() -> release.mark(Mark.REENROLLED));
   }
 
   Change deliver(String token, boolean restart) {

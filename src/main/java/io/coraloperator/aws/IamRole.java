@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,25 +27,29 @@ public final class IamRole {
    */
   static final String SUCCESSOR = "successor:";
 
+  /** The same, of a role that this one is replacing. */
+  static final String PREDECESSOR = "predecessor:";
+
   private final Owner owner;
   private final Service<IamClient> iam;
   private final String name;
-  private final boolean inStatus;
+
   private RolePolicies policies;
   private final Map<String, String> tags = Owner.anyCase(Map.of());
   private @Nullable Role live;
+  private boolean lostClusterTag;
   private PolicyDocument trust = PolicyDocument.EMPTY;
 
-  private IamRole(Owner owner, String name, boolean inStatus) {
-    this.inStatus = inStatus;
+  private IamRole(Owner owner, String name) {
     this.owner = owner;
     this.iam = owner.cluster().session().iam;
     this.name = name;
     policies = new RolePolicies(iam, name, true);
   }
 
-  static IamRole read(Owner owner, String name, boolean inStatus) {
-    var role = new IamRole(owner, name, inStatus);
+  /** {@code inUse} says whether a role with no cluster tag is this owner's all the same. */
+  static IamRole read(Owner owner, String name, Predicate<IamRole> inUse) {
+    var role = new IamRole(owner, name);
     role.iam
         .find("GetRole", client -> get(client, name))
         .flatMap(found -> found)
@@ -55,6 +60,7 @@ public final class IamRole {
               role.trust = PolicyDocument.decode(found.assumeRolePolicyDocument());
               found.tags().forEach(tag -> role.tags.put(tag.key(), tag.value()));
             });
+    role.lostClusterTag = owner.lostClusterTag(role.tags) && inUse.test(role);
     return role;
   }
 
@@ -79,7 +85,7 @@ public final class IamRole {
   }
 
   public Ownership ownership() {
-    return !exists() || (inStatus && owner.lostClusterTag(tags)) ? Ownership.MADE : owner.of(tags);
+    return !exists() || lostClusterTag ? Ownership.MADE : owner.of(tags);
   }
 
   /** Empty if the role has no inline policy of this name. */
@@ -132,9 +138,20 @@ public final class IamRole {
 
   /** The names of the roles that the operator has begun to replace this one with. */
   List<String> successors() {
-    return reminders(SUCCESSOR).stream()
-        .map(key -> key.substring(key.indexOf(':') + 1).replace('/', ','))
-        .toList();
+    return namesAfter(SUCCESSOR);
+  }
+
+  List<String> predecessors() {
+    return namesAfter(PREDECESSOR);
+  }
+
+  boolean follows(IamRole former) {
+    return predecessors().stream().anyMatch(former.name::equalsIgnoreCase);
+  }
+
+  Change notePredecessor(IamRole former) {
+    String tag = Owner.PREFIX + PREDECESSOR + former.name.replace(',', '/');
+    return Change.record(toString(), () -> tag(Map.of(tag, Instant.now().toString())));
   }
 
   boolean precedes(IamRole next) {
@@ -220,6 +237,12 @@ public final class IamRole {
           iam.delete("DeleteRole", client -> client.deleteRole(request -> request.roleName(name)));
           live = null;
         });
+  }
+
+  private List<String> namesAfter(String start) {
+    return reminders(start).stream()
+        .map(key -> key.substring(key.indexOf(':') + 1).replace('/', ','))
+        .toList();
   }
 
   private List<String> reminders(String start) {

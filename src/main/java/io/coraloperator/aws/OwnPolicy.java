@@ -53,7 +53,7 @@ public final class OwnPolicy {
   public Optional<IamRole> existingRole(String roleArn) {
     return Optional.of(roleArn)
         .filter(text -> text.startsWith(cluster.get().iamArn("role/")))
-        .map(text -> IamRole.read(owner(), StringUtils.substringAfterLast(text, '/'), false))
+        .map(text -> IamRole.read(owner(), StringUtils.substringAfterLast(text, '/'), _ -> false))
         .filter(role -> role.exists() && role.arn().equalsIgnoreCase(roleArn));
   }
 

@@ -4,7 +4,9 @@ import io.coraloperator.api.Api;
 import io.coraloperator.api.CoralAccount;
 import io.coraloperator.engine.Once;
 import io.coraloperator.engine.Problem;
+import io.coraloperator.engine.Read;
 import io.coraloperator.engine.Reason;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,24 +38,55 @@ final class RoleFinder {
 
   /** Roles of this owner that the workload had before the chosen one. */
   List<IamRole> formerTo(IamRole chosen) {
-    return inUse()
-        .filter(role -> !role.name().equalsIgnoreCase(chosen.name()) && role.isTaggedForOwner())
-        .distinct()
+    Stream<IamRole> recorded =
+        request.account().formerArns().stream().flatMap(arn -> at(Optional.of(arn)).stream());
+    return withPredecessors(Stream.of(inUse(), recorded, Stream.of(chosen)).flatMap(roles -> roles))
+        .stream()
+        .filter(role -> !role.name().equalsIgnoreCase(chosen.name()))
         .toList();
   }
 
-  /** Every role of this owner, found with as much as can still be read. */
-  List<IamRole> all() {
-    Stream<IamRole> inUse =
-        Stream.of(
-                request.lastRoleArn(),
-                association.attempt().flatMap(Association::roleArn),
-                new Once<>(request.annotatedRoleArn()).attempt().flatMap(arn -> arn))
-            .flatMap(arn -> at(arn).stream());
+  /**
+   * Every role of this owner that could be found.
+   *
+   * @param failure why there may be more
+   */
+  record Search(List<IamRole> roles, Optional<Problem> failure) {}
+
+  /** A read that fails hides no role that the others lead to. */
+  Search all() {
+    List<String> arns = new ArrayList<>(request.lastRoleArn().stream().toList());
+    Optional<Problem> failure = Optional.empty();
+    List<Supplier<List<String>>> sources =
+        List.of(
+            () -> association.get().roleArn().stream().toList(),
+            () ->
+                Stream.concat(
+                        request.account().irsaArn().stream(),
+                        request.account().formerArns().stream())
+                    .toList());
+    for (Supplier<List<String>> source : sources) {
+      switch (Read.of(source)) {
+        case Read.Found(List<String> found) -> arns.addAll(found);
+        case Read.Failed(Problem problem) -> failure = Optional.of(problem);
+        case Read.Absent<List<String>> _ -> {}
+      }
+    }
+    Stream<IamRole> inUse = arns.stream().flatMap(arn -> at(Optional.of(arn)).stream());
     Stream<IamRole> named =
         Stream.concat(request.declaredName().stream(), request.defaultNames().stream())
             .map(this::read);
-    return withSuccessors(Stream.concat(inUse, named).filter(IamRole::isTaggedForOwner).toList());
+    return new Search(withSuccessors(withPredecessors(Stream.concat(inUse, named))), failure);
+  }
+
+  /** Those that are this owner's, each after the roles that only its tags lead to. */
+  private List<IamRole> withPredecessors(Stream<IamRole> roles) {
+    return roles
+        .flatMap(
+            role -> Stream.concat(role.predecessors().stream().map(this::read), Stream.of(role)))
+        .filter(IamRole::isTaggedForOwner)
+        .distinct()
+        .toList();
   }
 
   /**
@@ -119,8 +152,8 @@ final class RoleFinder {
   private IamRole free() {
     Optional<String> stranger =
         request
-            .annotatedRoleArn()
-            .get()
+            .account()
+            .irsaArn()
             .filter(arn -> !request.lastRoleArn().equals(Optional.of(arn)))
             .filter(arn -> at(Optional.of(arn)).map(IamRole::exists).orElse(true));
     if (stranger.isPresent()) {
@@ -148,7 +181,7 @@ final class RoleFinder {
   /** Lazy, so that a settled pass reads one role. */
   private Stream<IamRole> inUse() {
     return Stream.<Supplier<Optional<String>>>of(
-            request::lastRoleArn, () -> association.get().roleArn(), request.annotatedRoleArn())
+            request::lastRoleArn, () -> association.get().roleArn(), request.account()::irsaArn)
         .flatMap(arn -> at(arn.get()).stream());
   }
 
@@ -177,6 +210,10 @@ final class RoleFinder {
             IamRole.read(
                 owner,
                 name,
-                request.lastRoleArn().filter(arn -> arn.endsWith("/" + name)).isPresent()));
+                role ->
+                    isLast(role)
+                        || (request.lastRoleArn().isEmpty()
+                            && association.get().isMadeByOperator()
+                            && association.get().leadsTo(role))));
   }
 }

@@ -6,6 +6,7 @@ import io.coraloperator.engine.Once;
 import io.coraloperator.engine.Step;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -15,11 +16,23 @@ import java.util.stream.Stream;
  */
 record RoleRemoval(Once<RoleFinder> finder, Once<Association> association, List<String> policies) {
   List<Step> steps() {
-    var roles = new Once<>(() -> finder.get().all());
+    var search = new Once<>(() -> finder.get().all());
+    Supplier<List<IamRole>> roles = () -> search.get().roles();
     Step rights = new Step("the IAM policy", () -> forEach(roles.get(), this::revoke));
     Step unbound = new Step("the Pod Identity association", () -> unbind(roles));
     Step deleted = new Step("the IAM role", () -> forEach(roles.get(), this::discard));
-    return List.of(rights, unbound, deleted.needs(rights, unbound));
+    Step complete =
+        Step.check(
+            "the search for other IAM roles",
+            () ->
+                search
+                    .get()
+                    .failure()
+                    .ifPresent(
+                        failure -> {
+                          throw failure;
+                        }));
+    return List.of(rights, unbound, deleted.needs(rights, unbound), complete);
   }
 
   /** The role that stays may name some of the others, so it forgets them last. */
@@ -28,7 +41,8 @@ record RoleRemoval(Once<RoleFinder> finder, Once<Association> association, List<
         finder.get().withSuccessors(Stream.concat(former.stream(), Stream.of(kept)).toList()),
         role ->
             role.equals(kept)
-                ? role.forget(IamRole.SUCCESSOR).stream()
+                ? Stream.of(IamRole.SUCCESSOR, IamRole.PREDECESSOR)
+                    .flatMap(start -> role.forget(start).stream())
                 : Stream.concat(revoke(role), discard(role)));
   }
 
@@ -37,7 +51,7 @@ record RoleRemoval(Once<RoleFinder> finder, Once<Association> association, List<
         || (role.ownership() == Ownership.ADOPTED && revoke(role).findAny().isEmpty());
   }
 
-  private Finding unbind(Once<List<IamRole>> roles) {
+  private Finding unbind(Supplier<List<IamRole>> roles) {
     Association found = association.get();
     boolean goes =
         found.isMadeByOperator()

@@ -15,19 +15,20 @@ import java.util.function.Supplier;
  * @param declaredName the role that the manifest names
  * @param identity as declared; empty keeps what an adopted role has
  * @param defaultIdentity for a role that is new, or shows no sign of either
- * @param lastRoleArn from the status, which may have been lost
- * @param annotatedRoleArn from the live service account; throws when the cluster cannot be reached
+ * @param lastRoleArn from the status. It is only a hint, since it may have been lost
  */
 public record RoleRequest(
-    Workload workload,
+    AccountRoles account,
     String purpose,
     List<String> defaultNames,
     Optional<String> declaredName,
     Optional<EksOptions.Identity> identity,
-    EksOptions.Identity defaultIdentity,
+    Supplier<EksOptions.Identity> defaultIdentity,
     Optional<String> lastRoleArn,
-    Supplier<Optional<String>> annotatedRoleArn,
     List<InlinePolicy> policies) {
+  Workload workload() {
+    return account.workload();
+  }
 
   /**
    * Rights that the role should have.

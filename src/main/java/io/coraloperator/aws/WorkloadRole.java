@@ -65,8 +65,7 @@ public final class WorkloadRole {
   }
 
   /**
-   * The role for the status, if this pass has seen one. A former role stays there until it is
-   * retired, because nothing else may still point to it.
+   * The role for the status, if this pass has seen one. A former role shows until it is retired.
    */
   public Optional<String> knownArn() {
     return formerRoles
@@ -97,7 +96,8 @@ public final class WorkloadRole {
                     "%s is somebody else's and does not trust %s. Its owner can give it this trust policy: %s"
                         .formatted(role(), request.workload(), wayIn(identity()).toJson()));
               }
-              return Finding.FINE;
+              return Finding.needed(
+                  request.account().recordFormer(unretired().map(IamRole::arn).toList()));
             })
         .owning();
   }
@@ -153,12 +153,17 @@ public final class WorkloadRole {
     Step narrowed = new Step("the IAM role's former trust", this::narrowTrust).needs(unbound);
     Step former =
         new Step("the former IAM role", () -> removal.allBut(role(), formerRoles())).needs(unbound);
+    Step forgotten =
+        new Step(
+                "the record of the IAM role",
+                () -> Finding.needed(request.account().recordFormer(List.of())))
+            .needs(former);
     Step done =
         Step.check(
                 "the record of the IAM role",
-                () -> formerRolesRetired = formerRoles().stream().allMatch(removal::isDone))
-            .needs(former);
-    return List.of(unbound, narrowed, former, done);
+                () -> formerRolesRetired = unretired().findAny().isEmpty())
+            .needs(forgotten);
+    return List.of(unbound, narrowed, former, forgotten, done);
   }
 
   /** Deletes the association of a workload that has moved to IRSA. {@link #retire} includes it. */
@@ -172,16 +177,26 @@ public final class WorkloadRole {
   }
 
   /**
-   * Nothing points to a new role until the workload moves, so the roles before it name it first.
+   * Nothing points to a new role until the workload moves, and nothing to the old ones afterwards.
+   * So they name each other first.
    */
   private Finding ownRole() {
-    Stream<Change> notes =
-        formerRoles().stream()
-            .filter(former -> !former.precedes(role()) && !removal.isDone(former))
+    Stream<Change> successors =
+        unretired()
+            .filter(former -> !former.precedes(role()))
             .map(former -> former.noteSuccessor(role()));
     Finding.Needed trust = RoleRules.trust(role(), wayIn(identity()), wayIn(otherIdentity()));
-    return Finding.needed(Stream.concat(notes, trust.changes().stream()).toList())
+    Stream<Change> predecessors =
+        unretired().filter(former -> !role().follows(former)).map(role()::notePredecessor);
+    return Finding.needed(
+            Stream.of(successors, trust.changes().stream(), predecessors)
+                .flatMap(changes -> changes)
+                .toList())
         .then(trust.afterwards());
+  }
+
+  private Stream<IamRole> unretired() {
+    return formerRoles().stream().filter(former -> !removal.isDone(former));
   }
 
   private Identity chooseIdentity() {
@@ -190,16 +205,16 @@ public final class WorkloadRole {
         .orElseGet(
             () -> {
               if (role().ownership() == Ownership.MADE) {
-                return request.defaultIdentity();
+                return request.defaultIdentity().get();
               }
               if (association.get().leadsTo(role())) {
                 return Identity.POD_IDENTITY;
               }
-              if (request.annotatedRoleArn().get().isPresent()) {
+              if (request.account().irsaArn().isPresent()) {
                 return Identity.IRSA;
               }
               List<Identity> trusted = Stream.of(Identity.values()).filter(this::trusts).toList();
-              return trusted.size() == 1 ? trusted.getFirst() : request.defaultIdentity();
+              return trusted.size() == 1 ? trusted.getFirst() : request.defaultIdentity().get();
             });
   }
 
@@ -215,7 +230,7 @@ public final class WorkloadRole {
     List<Change> changes = found.leadTo(role());
     // The annotation stays until the association is in effect.
     boolean early =
-        request.annotatedRoleArn().get().isPresent()
+        request.account().irsaArn().isPresent()
             && (!changes.isEmpty() || found.settledAt().isAfter(Instant.now()));
     return Finding.needed(changes)
         .then(

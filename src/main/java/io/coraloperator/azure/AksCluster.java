@@ -5,6 +5,7 @@ import io.coraloperator.api.ClusterId;
 import io.coraloperator.api.NodePoolSpec;
 import io.coraloperator.engine.Once;
 import io.coraloperator.engine.Problem;
+import io.coraloperator.engine.Read;
 import io.coraloperator.engine.Reason;
 import io.coraloperator.engine.Redactor;
 import io.coraloperator.target.CloudCluster;
@@ -75,11 +76,16 @@ public final class AksCluster implements CloudCluster {
 
   @Override
   public boolean isServedAt(URI server) {
-    return facts().hosts().stream().anyMatch(server.getHost()::equalsIgnoreCase)
-        || new Once<>(this::reported)
-            .attempt()
-            .filter(access -> access.endpoint().equals(ClusterAccess.endpoint(server)))
-            .isPresent();
+    if (facts().hosts().stream().anyMatch(server.getHost()::equalsIgnoreCase)) {
+      return true;
+    }
+    return switch (Read.of(this::reported)) {
+      case Read.Found(ClusterAccess access) ->
+          access.endpoint().equals(ClusterAccess.endpoint(server));
+      case Read.Failed(Problem problem) when !problem.reason().needsPerson() -> throw problem;
+      // An account that is given no kubeconfig has only the cluster's hosts to go by.
+      case Read.Failed<ClusterAccess> _, Read.Absent<ClusterAccess> _ -> false;
+    };
   }
 
   @Override

@@ -9,8 +9,8 @@ import com.azure.resourcemanager.resources.fluent.SubscriptionsClient;
 import com.azure.resourcemanager.resources.models.SubscriptionState;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import io.coraloperator.engine.Once;
 import io.coraloperator.engine.Problem;
+import io.coraloperator.engine.Read;
 import io.coraloperator.engine.Reason;
 import java.time.Duration;
 import java.util.List;
@@ -112,9 +112,14 @@ public final class RoleDefinitions {
     return found;
   }
 
-  /** A subscription that is denied or throttled must not hold up the others. */
   private Optional<RoleDefinition> tryAt(String scope, String name) {
-    return new Once<>(() -> at(scope, name)).attempt().flatMap(Function.identity());
+    return switch (Read.optional(() -> at(scope, name))) {
+      case Read.Found(RoleDefinition role) -> Optional.of(role);
+      case Read.Absent<RoleDefinition> _ -> Optional.empty();
+      // A subscription that is denied or throttled must not hold up the others. No second role
+      // can come of it, since Azure refuses a name that the tenant has.
+      case Read.Failed<RoleDefinition> _ -> Optional.empty();
+    };
   }
 
   private List<String> subscriptionScopes() {

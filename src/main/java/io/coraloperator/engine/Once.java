@@ -33,15 +33,6 @@ public final class Once<T> implements Supplier<T> {
     return value;
   }
 
-  /** The value, or empty if the read fails. */
-  public Optional<T> attempt() {
-    try {
-      return Optional.of(get());
-    } catch (Problem reportedByItsStep) {
-      return Optional.empty();
-    }
-  }
-
   /** The value if some step has read it already. */
   public synchronized Optional<T> known() {
     return Optional.ofNullable(value);

@@ -1,7 +1,6 @@
 package io.coraloperator.helm;
 
 import io.coraloperator.api.FieldChange;
-import io.coraloperator.api.Lifecycle;
 import io.coraloperator.api.Managed;
 import io.coraloperator.api.ReleaseRecord;
 import io.coraloperator.engine.Change;
@@ -12,11 +11,13 @@ import io.coraloperator.engine.Reason;
 import io.coraloperator.engine.Step;
 import io.coraloperator.target.LiveObjects;
 import io.coraloperator.target.Target;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import org.apache.commons.lang3.math.NumberUtils;
 
 /** One release in one pass: what Helm has on record, and whether the resource may change it. */
 public final class Release {
@@ -25,27 +26,42 @@ public final class Release {
   final Supplier<Target> target;
   final LiveObjects live;
 
+  final String purpose;
   private final Supplier<ReleaseName> name;
   private final Once<Optional<Revision>> newest;
-
-  private Supplier<Optional<ReleaseRecord>> record;
+  private final Once<Map<Mark, String>> marks;
+  private final Supplier<Optional<ReleaseRecord>> lastRecord;
   private boolean justWritten;
 
-  /** {@code lastRecord} is what {@link #record()} gave at the last pass. */
+  /** Whether this pass has written the marks of the current revision. */
+  private boolean justMarked;
+
+  /**
+   * @param purpose see {@link Mark#PURPOSE}
+   * @param lastRecord from status, which is all that release 0.1.0 kept of a take-over or a rollout
+   */
   public Release(
       Helm helm,
       Managed owner,
+      String purpose,
       Supplier<Target> target,
       LiveObjects live,
       Supplier<ReleaseName> name,
       Supplier<Optional<ReleaseRecord>> lastRecord) {
     this.helm = helm;
     this.owner = owner;
+    this.purpose = purpose;
     this.target = target;
     this.live = live;
     this.name = name;
-    this.record = lastRecord;
+    this.lastRecord = lastRecord;
     this.newest = new Once<>(() -> Releases.latest(target.get(), name.get()));
+    this.marks =
+        new Once<>(
+            () ->
+                current()
+                    .map(revision -> Releases.marksAt(target.get(), revision))
+                    .orElse(Map.of()));
   }
 
   public ReleaseName name() {
@@ -62,26 +78,55 @@ public final class Release {
     return newest.known().flatMap(_ -> current());
   }
 
-  /** What to keep in status. */
+  /** What status shows. It reads nothing. */
   public Optional<ReleaseRecord> record() {
-    return record.get();
+    if (marks.known().isEmpty()) {
+      return lastRecord.get().filter(_ -> newest.known().isEmpty() || current().isPresent());
+    }
+    return current()
+        .filter(_ -> managed())
+        .map(_ -> new ReleaseRecord(name().namespace(), name().name(), rolledOut().orElse(null)));
+  }
+
+  public Optional<String> mark(Mark mark) {
+    return Optional.ofNullable(marks.get().get(mark));
   }
 
   /** Whether the operator made the release, has upgraded it, or has taken it over. */
   public boolean managed() {
-    return current().filter(revision -> revision.stamp.isPresent()).isPresent() || recorded();
+    return takenOver() || current().flatMap(revision -> revision.stamp).isPresent();
   }
 
-  private boolean recorded() {
-    return record()
-        .filter(kept -> name().equals(new ReleaseName(kept.namespace(), kept.name())))
-        .isPresent();
+  /** Whether it is known to be managed for this purpose, whatever its chart is called. */
+  public boolean takenOver() {
+    return mark(Mark.PURPOSE).map(purpose::equals).orElseGet(() -> inStatus().isPresent());
+  }
+
+  /** The latest revision seen rolled out. */
+  Optional<Integer> rolledOut() {
+    return mark(Mark.ROLLED_OUT)
+        .map(NumberUtils::toInt)
+        .or(() -> inStatus().map(ReleaseRecord::rolledOutRevision));
+  }
+
+  private Optional<ReleaseRecord> inStatus() {
+    return lastRecord
+        .get()
+        .filter(
+            kept ->
+                current().isPresent()
+                    && isOwnerAtWork()
+                    && name().equals(new ReleaseName(kept.namespace(), kept.name())));
+  }
+
+  private boolean isOwnerAtWork() {
+    return owner.hasFinalizer(owner.finalizer());
   }
 
   /** Refuses to take over a release while an upgrade would drop any of its values. */
   public void requireDeclared(Predicate<List<String>> declared, String field) {
     // Helm copies labels to the revisions that people make afterwards, whose values are theirs.
-    if (recorded() || current().flatMap(Revision::ownStamp).isPresent()) {
+    if ((managed() && isOwnerAtWork()) || current().flatMap(Revision::ownStamp).isPresent()) {
       return;
     }
     List<String> missing =
@@ -99,11 +144,37 @@ public final class Release {
     }
   }
 
-  /** Notes that the release, if there is one, is this resource's to manage from now on. */
-  public void takeOver() {
-    if (owner.getSpec().mode() == Lifecycle.Mode.APPLY) {
-      remember(record().map(ReleaseRecord::rolledOutRevision).orElse(null));
+  /** Marks the release, if there is one, as the operator's to manage from now on. */
+  public Step takeOver() {
+    return new Step("taking over the Helm release", () -> marking(Map.of()));
+  }
+
+  /** Adds these to the marks of a release that is, or is to be, managed. */
+  public Finding marking(Map<Mark, String> more) {
+    // A helm that is at work would write its own labels over them.
+    Revision revision = current().filter(found -> !found.inProgress()).orElse(null);
+    if (revision == null) {
+      return Finding.FINE;
     }
+    Map<Mark, String> wanted = new EnumMap<>(Mark.class);
+    wanted.putAll(marks.get());
+    wanted.put(Mark.PURPOSE, purpose);
+    rolledOut().ifPresent(number -> wanted.put(Mark.ROLLED_OUT, number.toString()));
+    wanted.putAll(more);
+    if (revision.isRollback()) {
+      wanted.put(Mark.MARKED, Integer.toString(revision.number()));
+    }
+    if ((justMarked ? marks.get() : revision.marks).entrySet().containsAll(wanted.entrySet())) {
+      return Finding.FINE;
+    }
+    return Finding.needed(
+        Change.record(
+            name().toString(),
+            () -> {
+              Releases.mark(target.get(), revision, wanted);
+              marks.set(wanted);
+              justMarked = true;
+            }));
   }
 
   public Step removal() {
@@ -119,7 +190,8 @@ public final class Release {
         List.of(),
         () -> {
           write(() -> helm.uninstall(target.get(), name()));
-          record = Optional::empty;
+          newest.set(Optional.empty());
+          marks.set(Map.of());
         });
   }
 
@@ -134,12 +206,6 @@ public final class Release {
                   Releases.markUndoing(target.get(), from);
                   helm.rollBack(target.get(), name(), to.number());
                 }));
-  }
-
-  void remember(@Nullable Integer rolledOutRevision) {
-    Optional<ReleaseRecord> updated =
-        current().map(_ -> new ReleaseRecord(name().namespace(), name().name(), rolledOutRevision));
-    record = () -> updated;
   }
 
   int nextRevision() {
@@ -157,6 +223,8 @@ public final class Release {
       justWritten = true;
     } finally {
       newest.forget();
+      marks.forget();
+      justMarked = false;
       live.forget();
     }
   }

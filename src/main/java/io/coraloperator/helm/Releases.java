@@ -20,7 +20,9 @@ import java.io.UncheckedIOException;
 import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.commons.lang3.math.NumberUtils;
@@ -40,16 +42,29 @@ public final class Releases {
 
   /** The releases of this name, in any namespace. */
   public static List<ReleaseName> named(Target target, String name) {
+    return anywhere(target, "name=" + name);
+  }
+
+  /** The releases that the operator manages for this purpose, whatever they are called. */
+  public static List<ReleaseName> managedAs(Target target, String purpose) {
+    return anywhere(target, Mark.PURPOSE.label() + "=" + purpose);
+  }
+
+  private static List<ReleaseName> anywhere(Target target, String condition) {
     return target
         .call(
             api ->
                 api.secrets()
                     .inAnyNamespace()
-                    .withLabelSelector(selector(name, "status notin (superseded,uninstalled)"))
+                    .withLabelSelector(
+                        "owner=helm,status notin (superseded,uninstalled)," + condition)
                     .list())
         .getItems()
         .stream()
-        .map(record -> new ReleaseName(record.getMetadata().getNamespace(), name))
+        .map(Secret::getMetadata)
+        .map(
+            record ->
+                new ReleaseName(record.getNamespace(), record.getLabels().getOrDefault("name", "")))
         .distinct()
         .toList();
   }
@@ -70,8 +85,31 @@ public final class Releases {
 
   /** A rollback takes no labels, so the revision that it undoes says whose it is. */
   static void markUndoing(Target target, Revision revision) {
+    label(target, revision, Map.of(Stamp.UNDOING, Integer.toString(revision.number())));
+  }
+
+  static void mark(Target target, Revision revision, Map<Mark, String> marks) {
+    label(
+        target,
+        revision,
+        marks.entrySet().stream()
+            .collect(Collectors.toMap(mark -> mark.getKey().label(), Map.Entry::getValue)));
+  }
+
+  /** The marks in force at a revision. After a rollback they are those of the one that it undid. */
+  static Map<Mark, String> marksAt(Target target, Revision revision) {
+    if (!revision.isRollback()
+        || Integer.toString(revision.number()).equals(revision.marks.get(Mark.MARKED))) {
+      return revision.marks;
+    }
+    return numbered(target, revision.release, revision.number() - 1)
+        .map(undone -> marksAt(target, undone))
+        .orElse(revision.marks);
+  }
+
+  private static void label(Target target, Revision revision, Map<String, String> labels) {
     ObjectNode patch = Yaml.JSON.createObjectNode();
-    patch.withObject("/metadata/labels").put(Stamp.UNDOING, Integer.toString(revision.number()));
+    labels.forEach(patch.withObject("/metadata/labels")::put);
     target.run(
         api ->
             recordOf(revision, api).patch(PatchContext.of(PatchType.JSON_MERGE), patch.toString()));

@@ -10,6 +10,7 @@ import io.coraloperator.engine.Yaml;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.Strings;
@@ -37,6 +38,7 @@ public final class Revision {
 
   final ReleaseName release;
   final Optional<Stamp> stamp;
+  final Map<Mark, String> marks;
 
   /** When helm began its last operation on this revision. */
   final Instant begunAt;
@@ -50,6 +52,7 @@ public final class Revision {
   Revision(ReleaseName release, Secret record, Stored stored) {
     this.release = release;
     this.stamp = Stamp.on(record);
+    this.marks = Mark.in(record.getMetadata().getLabels());
     this.begunAt =
         Instant.parse(
             Optional.ofNullable(stored.info().deleted())
@@ -108,6 +111,11 @@ public final class Revision {
 
   public boolean deployed() {
     return status().equals("deployed");
+  }
+
+  /** Whether a helm is, or was until it died, at work on this revision. */
+  boolean inProgress() {
+    return status().startsWith("pending") || status().equals("uninstalling");
   }
 
   String status() {

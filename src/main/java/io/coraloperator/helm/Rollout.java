@@ -3,7 +3,6 @@ package io.coraloperator.helm;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.coraloperator.api.ReleaseRecord;
 import io.coraloperator.engine.Finding;
 import io.coraloperator.engine.Problem;
 import io.coraloperator.engine.Reason;
@@ -11,6 +10,7 @@ import io.coraloperator.engine.Step;
 import io.coraloperator.target.ObjectId;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -49,10 +49,7 @@ public final class Rollout {
             .filter(id -> release.live.get(id).filter(Rollout::finished).isEmpty())
             .toList();
     if (unfinished.isEmpty()) {
-      if (release.managed()) {
-        release.remember(current.number());
-      }
-      return Finding.FINE;
+      return release.marking(Map.of(Mark.ROLLED_OUT, Integer.toString(current.number())));
     }
     return unfinished.stream()
         .filter(id -> release.live.get(id).filter(Rollout::pastDeadline).isPresent())
@@ -71,7 +68,7 @@ public final class Rollout {
 
   /** Only an upgrade of the operator's that changed this workload, and never worked, is undone. */
   private Finding rollBack(Revision current, ObjectId stuck) {
-    Optional<Integer> lastRolledOut = release.record().map(ReleaseRecord::rolledOutRevision);
+    Optional<Integer> lastRolledOut = release.rolledOut();
     Revision good =
         current
             .ownStamp()

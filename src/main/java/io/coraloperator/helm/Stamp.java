@@ -13,10 +13,11 @@ import org.apache.commons.lang3.math.NumberUtils;
  * makes them, so the stamp holds the number of the revision that it was meant for.
  *
  * @param created whether the operator made the release, rather than took it over
- * @param attempt changes with the spec and with each request for a pass
+ * @param attempt changes with each request for a pass
  * @param chart the chart as the manifest names it, which a mirror may spell otherwise inside
+ * @param purpose see {@link Mark#PURPOSE}
  */
-record Stamp(boolean created, int revision, String attempt, String chart) {
+record Stamp(boolean created, int revision, String attempt, String chart, String purpose) {
   static final String CREATED_BY = "zoorik-created-by";
   static final String OPERATOR = "coral-operator";
 
@@ -35,13 +36,27 @@ record Stamp(boolean created, int revision, String attempt, String chart) {
                     OPERATOR.equals(labels.get(CREATED_BY)),
                     NumberUtils.toInt(revision),
                     labels.getOrDefault(ATTEMPT, ""),
-                    labels.getOrDefault(CHART, "")));
+                    labels.getOrDefault(CHART, ""),
+                    labels.getOrDefault(Mark.PURPOSE.label(), "")));
   }
 
   static String attemptOf(Managed owner) {
-    return Text.fingerprint(
-        owner.getMetadata().getGeneration() + " " + owner.annotation(Api.RECONCILE_AT).orElse(""),
-        12);
+    return Text.fingerprint(owner.annotation(Api.RECONCILE_AT).orElse(""), 12);
+  }
+
+  /**
+   * Whether a pass has been asked for since. A request that a restore has dropped is no new one.
+   */
+  boolean predatesRequestOf(Managed owner) {
+    return owner
+        .annotation(Api.RECONCILE_AT)
+        .filter(_ -> !attempt.equals(attemptOf(owner)))
+        // Release 0.1.0 put the generation in too.
+        .filter(
+            request ->
+                !attempt.equals(
+                    Text.fingerprint(owner.getMetadata().getGeneration() + " " + request, 12)))
+        .isPresent();
   }
 
   static String chartOf(Chart chart) {
@@ -50,6 +65,8 @@ record Stamp(boolean created, int revision, String attempt, String chart) {
 
   String labels() {
     return (created ? CREATED_BY + "=" + OPERATOR + "," : "")
-        + "%s=%d,%s=%s,%s=%s".formatted(REVISION, revision, ATTEMPT, attempt, CHART, chart);
+        + "%s=%d,%s=%s,%s=%s,%s=%s"
+            .formatted(
+                REVISION, revision, ATTEMPT, attempt, CHART, chart, Mark.PURPOSE.label(), purpose);
   }
 }

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -58,12 +59,13 @@ public final class Upgrade {
   }
 
   private Finding observe(Revision current) {
-    release.takeOver();
-    if (current.status().startsWith("pending") || current.status().equals("uninstalling")) {
+    if (current.inProgress()) {
       return unlock(current);
     }
+    String number = Integer.toString(current.number());
     if (current.deployed() && current.has(chart, values.get())) {
-      return Finding.FINE;
+      // Once the failed change is taken back, making it again is a new change.
+      return current.isRollback() ? release.marking(Map.of(Mark.ACCEPTED, number)) : Finding.FINE;
     }
     if (isFailedAttempt(current) && !Helm.mayPass(current.description())) {
       Optional<Revision> good = Releases.lastGoodBefore(release.target.get(), current);
@@ -71,7 +73,7 @@ public final class Upgrade {
         return Finding.needed(release.rollBack(current, good.get())).then(LOOK_AGAIN);
       }
     }
-    if (current.isRollback()) {
+    if (current.isRollback() && !release.mark(Mark.ACCEPTED).equals(Optional.of(number))) {
       before(current)
           .filter(this::isThisAttempt)
           .ifPresent(
@@ -82,7 +84,7 @@ public final class Upgrade {
                         : "Its rollout did not finish within the deadline";
                 throw new Problem(
                     Reason.ROLLED_BACK,
-                    "The upgrade of %s to revision %d was rolled back. %s. Correct the spec, or set the annotation %s to try again."
+                    "The upgrade of %s to revision %d was rolled back. %s. Correct the chart or values, or set the annotation %s to try again."
                         .formatted(release.name(), undone.number(), cause, Api.RECONCILE_AT));
               });
     }
@@ -94,10 +96,7 @@ public final class Upgrade {
   }
 
   private boolean isThisAttempt(Revision revision) {
-    return revision
-            .ownStamp()
-            .filter(stamp -> stamp.attempt().equals(Stamp.attemptOf(release.owner)))
-            .isPresent()
+    return revision.ownStamp().filter(stamp -> !stamp.predatesRequestOf(release.owner)).isPresent()
         && revision.has(chart, values.get());
   }
 
@@ -156,7 +155,8 @@ public final class Upgrade {
             current.isEmpty(),
             release.nextRevision(),
             Stamp.attemptOf(release.owner),
-            Stamp.chartOf(chart));
+            Stamp.chartOf(chart),
+            release.purpose);
     return new Change(
         current.isEmpty() ? Change.Action.INSTALL : Change.Action.UPGRADE,
         release.name().toString(),
@@ -177,7 +177,6 @@ public final class Upgrade {
                 ? new Problem(Reason.PROGRESSING, "Rolling back. " + failure.getMessage())
                 : failure;
           }
-          release.takeOver();
         });
   }
 

@@ -11,6 +11,7 @@ import io.coraloperator.api.ClusterId;
 import io.coraloperator.api.NodePoolSpec;
 import io.coraloperator.engine.Once;
 import io.coraloperator.engine.Problem;
+import io.coraloperator.engine.Read;
 import io.coraloperator.engine.Reason;
 import io.coraloperator.engine.Redactor;
 import io.coraloperator.target.CloudCluster;
@@ -130,8 +131,12 @@ public final class OkeCluster implements CloudCluster {
 
   /** The compartment, also of a cluster that is gone. */
   String lastCompartment() {
-    var _ = facts.attempt();
-    return Optional.ofNullable(seenIn).orElseGet(this::compartment);
+    return switch (Read.of(facts)) {
+      case Read.Found(ClusterFacts found) -> found.compartment();
+      // A cluster never moves, so where it was last seen holds whatever the failure.
+      case Read.Failed<ClusterFacts> _, Read.Absent<ClusterFacts> _ ->
+          Optional.ofNullable(seenIn).orElseGet(this::compartment);
+    };
   }
 
   void requireAutoscalerAllowed() {

@@ -2,6 +2,7 @@ package io.coraloperator.target;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.engine.Yaml;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.dsl.Resource;
@@ -81,6 +82,13 @@ public final class LiveObjects {
   /** A JSON merge patch. */
   public void patch(ObjectId id, ObjectNode patch) {
     write(id, resource -> resource.patch(PatchContext.of(PatchType.JSON_MERGE), patch.toString()));
+  }
+
+  /** Sets an annotation. An empty value removes it. */
+  public void annotate(ObjectId id, String name, String value) {
+    ObjectNode patch = Yaml.JSON.createObjectNode();
+    patch.withObject("/metadata/annotations").put(name, value.isEmpty() ? null : value);
+    patch(id, patch);
   }
 
   public void delete(ObjectId id) {

@@ -21,7 +21,7 @@ class AgentAdoptionIT extends AgentTest {
     assertThat(cluster.finalizers()).isEmpty();
 
     awaitReady(cluster.edit("spec: {agent: {values: {agentEnv: {MODE: careful}}}}"));
-    assertThat(writesSince(mark)).isEmpty();
+    assertOnlyMarkedSince(mark);
     assertThat(cluster.finalizers()).containsExactly("coral-operator.io/connection");
 
     // From here on the manifest rules, and an upgrade keeps the token as it was wired.
@@ -35,6 +35,26 @@ class AgentAdoptionIT extends AgentTest {
 
     cluster.delete();
     awaitGone(cluster);
+    assertThat(revisions()).isEmpty();
+  }
+
+  @Test
+  void aTakeOverOutlastsStatusAndAPlanMakesNone() {
+    installByHand("zoorik", "platform", "--set=clusterName=prod");
+    var mark = traffic.mark();
+    var cluster =
+        readyCluster("mode: Plan, " + NO_TOKEN.formatted(", values: {clusterName: prod}"));
+    assertThat(writesSince(mark)).isEmpty();
+
+    awaitReady(cluster.edit("spec: {mode: Apply}"));
+    dropMarks();
+    pass(cluster);
+    assertOnlyMarkedSince(mark);
+
+    cluster.editStatus("status: null");
+    awaitReason(cluster.edit("spec: {mode: Plan, agent: {values: null}}"), "ChangesPending");
+    cluster.editStatus("status: {release: null}").delete();
+    awaitGone(cluster.edit("spec: {mode: Apply}"));
     assertThat(revisions()).isEmpty();
   }
 

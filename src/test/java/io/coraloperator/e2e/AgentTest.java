@@ -1,7 +1,10 @@
 package io.coraloperator.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.sandbox.SandboxTest;
+import io.coraloperator.sandbox.http.Traffic;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.kube.Target;
 import io.fabric8.kubernetes.api.model.Event;
@@ -108,5 +111,29 @@ abstract class AgentTest extends SandboxTest {
         + "\n"
         + operator().helmRuns()
         + operator().get("/q/metrics").body();
+  }
+
+  /** Leaves the release as 0.1.0 did, which kept the facts of these labels in status alone. */
+  void dropMarks() {
+    target.kubectl(
+        "label",
+        "secrets",
+        "--all-namespaces",
+        "--selector=owner=helm",
+        "coral-operator.io/purpose-",
+        "coral-operator.io/rolled-out-",
+        "coral-operator.io/spent-token-",
+        "coral-operator.io/reenrolled-");
+  }
+
+  /** Nothing has been written but labels on Helm's record. */
+  void assertOnlyMarkedSince(Traffic.Mark mark) {
+    assertThat(writesSince(mark))
+        .isNotEmpty()
+        .allSatisfy(
+            write -> {
+              assertThat(write.operation()).isEqualTo("PATCH secrets");
+              assertThat(write.subject()).contains("sh.helm.release.v1.");
+            });
   }
 }

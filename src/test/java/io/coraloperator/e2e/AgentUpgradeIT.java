@@ -30,9 +30,42 @@ class AgentUpgradeIT extends AgentTest {
     await("a second try and rollback", () -> revisions().size() == 5);
     awaitReason(cluster, "RolledBack");
 
+    // The same manifest, restored from git, has another generation and no annotation.
+    cluster.edit("spec: {deletionPolicy: Orphan}").delete();
+    awaitGone(cluster);
+    awaitReason(
+        cluster("prod", "agent: {chart: {version: %s}}".formatted(Registry.BROKEN_VERSION)),
+        "RolledBack");
+    assertThat(revisions()).hasSize(5);
+
+    awaitReady(cluster.edit("spec: {agent: {chart: {version: 1.0.0}}}"));
+    awaitReason(
+        cluster.edit("spec: {agent: {chart: {version: %s}}}".formatted(Registry.BROKEN_VERSION)),
+        "RolledBack");
+    assertThat(revisions()).as("a change that was taken back is new again").hasSize(7);
+
     awaitReady(cluster.edit("spec: {agent: {chart: {version: 1.1.0}}}"));
     assertThat(cluster.at("/status/agentVersion").asText()).isEqualTo("1.1.0");
     assertThat(target.agentCredential()).isEqualTo(credential);
+  }
+
+  @Test
+  void anUpgradeThatOnceRolledOutIsNeverRolledBack() {
+    var cluster = readyCluster("");
+    awaitReady(cluster.edit("spec: {agent: {chart: {version: 1.1.0}}}"));
+    dropMarks();
+    target.workloads().holdRollouts();
+    target.workloads().passDeadlines();
+    target.kubectl("rollout", "restart", "deployment/zoorik-agent", "--namespace=zoorik-agent");
+    var mark = traffic.mark();
+
+    pass(cluster);
+    awaitReason(cluster, "RolloutFailed");
+    pass(cluster.editStatus("status: null"));
+
+    awaitReason(cluster, "RolloutFailed");
+    assertThat(revisions()).containsExactly("superseded", "deployed");
+    assertOnlyMarkedSince(mark);
   }
 
   @Test

@@ -59,6 +59,7 @@ class AksAdoptionIT extends AksTest {
     pass(cluster);
     assertThat(awaitReason(cluster, "InvalidSpec").getMessage())
         .contains("also has Microsoft.ContainerService/*");
+    pass(cluster.editStatus("status: null"));
 
     disconnect(cluster);
     assertThat(prod.agentActions()).isEmpty();

@@ -76,9 +76,21 @@ class ConnectTokenIT extends AgentTest {
     awaitReady(cluster);
     assertThat(sandbox.controlPlane().isRedeemed(fresh)).isTrue();
 
-    cluster.editStatus("status: null");
+    var copy = inAgentNamespace("Secret", "zoorik-agent-connect-token");
+    dropMarks();
+    pass(cluster);
+    copy.delete();
+    pass(cluster.editStatus("status: null"));
+    awaitReady(cluster);
+    assertThat(copy.exists()).isTrue();
+
+    var unasked = tokenSecret("token");
+    copy.delete();
     pass(cluster);
     awaitReady(cluster);
+    assertThat(copy.exists()).isFalse();
+    assertThat(sandbox.controlPlane().isRedeemed(unasked)).isFalse();
+    secret("token", Map.of("token", fresh));
     assertThat(target.agentPodHistory()).hasSize(2);
 
     cluster.annotate("coral-operator.io/reenrol-at", "tuesday");

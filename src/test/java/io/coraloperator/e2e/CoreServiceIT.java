@@ -114,8 +114,11 @@ class CoreServiceIT extends AddonTest {
     assertThat(deployment.at("/spec/template/spec/containers/0/image").asText())
         .endsWith(":v1.35.2");
     assertThat(profileSubnets()).containsExactly(List.of("subnet-b"));
+    assertStalled(scaler.edit("spec: {clusterAutoscaler: {oke: {}}}"), "InvalidSpec", "oke");
     remove(scaler);
     assertThat(profileSubnets()).isEmpty();
+    assertThat(deployment.exists()).isFalse();
+    assertThat(roles()).containsExactly("allowed-pods");
   }
 
   @Test

@@ -61,6 +61,13 @@ class EksChangesIT extends EksSandboxTest {
     assertThat(tagsOf(ROLE)).containsEntry("team", "platform").containsEntry("cost-centre", "7");
     assertRepair(
         resource, () -> iam.untagRole(r -> r.roleName(ROLE).tagKeys("zoorik-cluster")), "TagRole");
+    assertRepair(
+        resource,
+        () -> {
+          iam.untagRole(r -> r.roleName(ROLE).tagKeys("zoorik-cluster"));
+          resource.editStatus("status: null");
+        },
+        "TagRole");
     assertRepair(resource, () -> deleteRole(ROLE), "CreateRole", "PutRolePolicy");
     // The operator's own rights may well stop at its own roles.
     traffic
@@ -213,6 +220,59 @@ class EksChangesIT extends EksSandboxTest {
 
     assertThat(roles()).containsExactly("renamed");
     assertThat(resource.at("/status/roleArn").asText()).isEqualTo(arnOf("renamed"));
+  }
+
+  @Test
+  void aFormerRoleIsFoundWithNoStatusWhoeverOwnsTheNewOne() {
+    cluster.backdateAssociations();
+    account.edit("spec: {allowedRoles: ['%s']}".formatted(arnOf("theirs")));
+    createRole("theirs", vendor.podIdentityTrust());
+    var resource = connect("eks: {roleName: first}");
+
+    aws.deny("iam:DeleteRolePolicy");
+    awaitReason(resource.edit("spec: {eks: {roleName: second}}"), "CloudAccessDenied");
+    assertThat(rolesOfAgent()).containsExactly(arnOf("second"));
+    // Release 0.1.0 had the former role in status alone.
+    iam.untagRole(r -> r.roleName("second").tagKeys("coral-operator.io/predecessor:first"));
+    pass(resource);
+    pass(resource.editStatus("status: null"));
+    aws.allow("iam:DeleteRolePolicy");
+    pass(resource);
+    awaitReady(resource);
+    assertThat(roles()).containsExactlyInAnyOrder("second", "theirs");
+    assertThat(tagsOf("second")).containsOnlyKeys("zoorik-cluster", "zoorik-created-by");
+
+    aws.deny("iam:DeleteRolePolicy");
+    awaitReason(resource.edit("spec: {eks: {roleName: theirs}}"), "CloudAccessDenied");
+    resource.editStatus("status: {roleArn: null}");
+    var unread =
+        traffic
+            .on(call -> target.received(call) && call.operation().equals("GET serviceaccounts"))
+            .disconnect();
+    resource.delete();
+    awaitCondition(
+        resource,
+        "the search to be left to do",
+        it -> it.getMessage().contains("the search for other IAM roles"));
+    aws.allow("iam:DeleteRolePolicy");
+    unread.close();
+    resource.annotate("coral-operator.io/reconcile-at", "now");
+    awaitGone(resource);
+    assertThat(roles()).containsExactly("theirs");
+  }
+
+  @Test
+  void aRoleThatReplacedAnAdoptedOneKeepsItsSettingsWithNoStatus() {
+    vendor.apply(ROLE, true, false);
+    var resource = connect("");
+    awaitReady(resource.edit("spec: {eks: {roleName: renamed}}"));
+    var mark = traffic.mark();
+
+    pass(resource.editStatus("status: null"));
+
+    awaitReady(resource);
+    assertVendorRole("renamed", vendor.irsaTrust(), false);
+    assertThat(writesSince(mark)).isEmpty();
   }
 
   @Test

@@ -57,6 +57,11 @@ class LogsAndObjectsIT extends AddonTest {
           "fluent-bit");
       fargate.edit("spec: {fargateLogging: {logGroup: null}}");
 
+      // Release 0.1.0 had the roles in status alone.
+      target.kubectl(
+          "annotate", "namespace", "aws-observability", "coral-operator.io/execution-roles-");
+      pass(fargate);
+      fargate.editStatus("status: null");
       ready(
           fargate.edit(
               "spec: {role: {policy: Managed}, fargateLogging: {executionRoleArns: ['%s'], parsers: null}}"

@@ -89,6 +89,10 @@ class ManagedAddonIT extends AddonTest {
     assertStalled(ebs.edit("spec: {managed: {version: latest}}"), "CloudRejected", "failed");
     assertThat(awsWrites(mark)).containsExactly("UpdateAddon");
     assertThat(live(EBS).statusAsString()).isEqualTo("UPDATE_FAILED");
+    ebs.editStatus("status: null");
+    secret("aws", aws.secretData()).annotate("touched", "to start a pass");
+    assertStalled(ebs, "CloudRejected", "UPDATE_FAILED");
+    assertThat(awsWrites(mark)).containsExactly("UpdateAddon");
 
     mark = traffic.mark();
     pass(ebs);

@@ -7,12 +7,13 @@ import io.coraloperator.cluster.ClusterHandle;
 import io.coraloperator.engine.Step;
 import io.coraloperator.helm.Restart;
 import io.coraloperator.helm.RestartRule;
+import io.coraloperator.target.LiveObjects;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,15 +90,17 @@ public interface AgentIdentity {
    * What the reconciler knows of the agent as it is.
    *
    * @param lowerMinimums as declared; empty when unset
-   * @param annotation an annotation of the agent's live service account. It throws a {@link
-   *     Problem} when the cluster cannot be reached, which must not hold up {@link #revoke}
+   * @param live the cluster's objects. A cluster that cannot be reached must not hold up {@link
+   *     #revoke}
    * @param adoptedAgent whether somebody else installed the agent's release
+   * @param remembered what earlier passes saw of the identity
    */
   record Context(
       ClusterHandle cluster,
       Optional<Boolean> lowerMinimums,
-      Function<String, Optional<String>> annotation,
-      BooleanSupplier adoptedAgent) {}
+      LiveObjects live,
+      BooleanSupplier adoptedAgent,
+      Supplier<Outputs> remembered) {}
 
   /** The cluster's id, if the agent has an identity in that cloud. */
   static Optional<ClusterId> clusterOf(CoralCluster cluster) {

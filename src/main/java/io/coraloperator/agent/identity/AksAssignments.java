@@ -9,6 +9,7 @@ import io.coraloperator.azure.Scopes;
 import io.coraloperator.engine.Change;
 import io.coraloperator.engine.Finding;
 import io.coraloperator.engine.Problem;
+import io.coraloperator.engine.Read;
 import io.coraloperator.engine.Reason;
 import java.util.ArrayList;
 import java.util.List;
@@ -101,7 +102,15 @@ final class AksAssignments {
     if (view.assignments.get().stream().anyMatch(view::isAgents)) {
       return;
     }
-    for (RoleDefinition candidate : view.roles.attempt().orElse(List.of())) {
+    List<RoleDefinition> roles =
+        switch (Read.of(view.roles)) {
+          case Read.Found(List<RoleDefinition> found) -> found;
+          case Read.Failed(Problem problem) when !problem.reason().needsPerson() -> throw problem;
+          // An account that may not read roles has just assigned none.
+          case Read.Failed<List<RoleDefinition>> _, Read.Absent<List<RoleDefinition>> _ ->
+              List.of();
+        };
+    for (RoleDefinition candidate : roles) {
       if (NodeRemoval.of(candidate).isPresent()) {
         try {
           api().delete(assignmentOf(candidate.guid()));
@@ -211,12 +220,12 @@ final class AksAssignments {
     return "Role assignment of %s to %s".formatted(roleName(assignment), assignment.principalId());
   }
 
+  /** Only for people to read, so a failed look-up holds up no revocation. */
   private String roleName(RoleAssignment assignment) {
-    return view.roles
-        .attempt()
-        .flatMap(_ -> view.role(assignment.roleGuid()))
-        .map(RoleDefinition::name)
-        .orElse("role " + assignment.roleGuid());
+    return Read.optional(() -> view.role(assignment.roleGuid()))
+            instanceof Read.Found(RoleDefinition found)
+        ? found.name()
+        : "role " + assignment.roleGuid();
   }
 
   private RoleAssignments api() {

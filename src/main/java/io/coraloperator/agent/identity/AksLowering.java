@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 /** Whether the agent may lower minimums. Unasked, only a cluster new to Coral gains that right. */
 final class AksLowering {
   private final AksView view;
-  private final Optional<NodeRemoval> remembered;
+
   private final Once<Choice> choice = new Once<>(this::choose);
 
   /** {@code inherited}: the cluster had its rights before this resource managed them. */
@@ -18,16 +18,13 @@ final class AksLowering {
 
   AksLowering(AksView view) {
     this.view = view;
-    remembered =
-        Optional.ofNullable(view.lastStatus.adopted())
-            .map(settings -> NodeRemoval.lowering(settings.lowerMinimums()));
   }
 
   NodeRemoval kind() {
     return choice.get().kind();
   }
 
-  /** What status keeps, so that a deleted identity comes back the same. It reads nothing. */
+  /** What is remembered, so that a deleted identity comes back the same. It reads nothing. */
   Optional<AdoptedSettings> adoptedSettings() {
     return choice
         .known()
@@ -36,6 +33,9 @@ final class AksLowering {
   }
 
   private Choice choose() {
+    Optional<NodeRemoval> remembered =
+        Optional.ofNullable(view.remembered().adopted())
+            .map(settings -> NodeRemoval.lowering(settings.lowerMinimums()));
     if (view.lowerMinimums.isPresent()) {
       return new Choice(
           NodeRemoval.lowering(view.lowerMinimums.get()), view.adopted() || remembered.isPresent());
@@ -49,9 +49,9 @@ final class AksLowering {
         .orElse(new Choice(NodeRemoval.V2, false));
   }
 
-  /** With no status to go by, the cluster's assignments tell, also those of a deleted identity. */
+  /** With nothing remembered, the cluster's assignments tell, also those of a deleted identity. */
   private Optional<NodeRemoval> narrowerFromBefore() {
-    if (view.lastStatus.roleDefinitionId() != null) {
+    if (view.remembered().roleDefinitionId() != null) {
       return Optional.empty();
     }
     return widest(

@@ -16,6 +16,7 @@ import io.coraloperator.engine.Once;
 import io.coraloperator.engine.Problem;
 import io.coraloperator.engine.Reason;
 import io.coraloperator.engine.Text;
+import io.fabric8.kubernetes.api.model.ServiceAccount;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,9 +41,12 @@ final class AksPrincipal {
   void requireUsable() {
     if (view.maker() == AksView.Maker.NOBODY_YET && view.context.adoptedAgent().getAsBoolean()) {
       view.context
-          .annotation()
-          .apply(AgentIdentity.Binding.AZURE_CLIENT)
-          .filter(clientId -> !clientId.equalsIgnoreCase(view.lastStatus.clientId()))
+          .live()
+          .get(ServiceAccount.class, AgentIdentity.AGENT, AgentIdentity.AGENT)
+          .map(
+              account ->
+                  account.getMetadata().getAnnotations().get(AgentIdentity.Binding.AZURE_CLIENT))
+          .filter(clientId -> !clientId.equalsIgnoreCase(view.remembered().clientId()))
           .ifPresent(
               clientId -> {
                 throw new Problem(
@@ -136,7 +140,7 @@ final class AksPrincipal {
     try {
       view.identity.get();
     } catch (Problem problem) {
-      if (problem.reason() != Reason.CLOUD_REJECTED || view.lastStatus.clientId() != null) {
+      if (problem.reason() != Reason.CLOUD_REJECTED || view.remembered().clientId() != null) {
         throw problem;
       }
       view.identity.set(Optional.empty());

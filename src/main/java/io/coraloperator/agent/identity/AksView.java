@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.coraloperator.api.AksOptions;
 import io.coraloperator.api.Api;
 import io.coraloperator.api.ClusterId;
-import io.coraloperator.api.ClusterStatus;
 import io.coraloperator.api.CoralCluster;
 import io.coraloperator.azure.AksCluster;
 import io.coraloperator.azure.ManagedIdentity;
@@ -37,7 +36,7 @@ final class AksView {
   final String scope;
   final Optional<Boolean> lowerMinimums;
   final AksOptions options;
-  final ClusterStatus lastStatus;
+
   final Once<Optional<ManagedIdentity>> identity;
   final Once<List<RoleDefinition>> roles;
   final Once<List<RoleAssignment>> assignments;
@@ -51,7 +50,7 @@ final class AksView {
     scope = id.toString();
     lowerMinimums = context.lowerMinimums();
     options = requireNonNullElse(resource.getSpec().aks(), new AksOptions(null, List.of(), false));
-    lastStatus = resource.lastStatus();
+
     azure = context.cluster().cloud(AksCluster.class);
     identity = new Once<>(() -> azure().identities().find(identityName(id)));
     roles = new Once<>(() -> azure().roles().assignableAt(id.toString()));
@@ -60,6 +59,10 @@ final class AksView {
 
   static String identityName(ClusterId.Aks cluster) {
     return VendorNames.identity(cluster.name(), LONGEST_NAME);
+  }
+
+  AgentIdentity.Outputs remembered() {
+    return context.remembered().get();
   }
 
   AksCluster azure() {
@@ -74,7 +77,7 @@ final class AksView {
 
   /** The same, if a pass has found the agent to hold it with Coral's actions. */
   Optional<String> acceptedSuppliedRole() {
-    String held = Scopes.lastSegment(requireNonNullElse(lastStatus.roleDefinitionId(), ""));
+    String held = Scopes.lastSegment(requireNonNullElse(remembered().roleDefinitionId(), ""));
     return suppliedRole().filter(held::equalsIgnoreCase);
   }
 

@@ -4,6 +4,7 @@ import io.coraloperator.api.AdoptedSettings;
 import io.coraloperator.api.ClusterId;
 import io.coraloperator.api.CoralCluster;
 import io.coraloperator.api.EksOptions;
+import io.coraloperator.aws.AccountRoles;
 import io.coraloperator.aws.EksCluster;
 import io.coraloperator.aws.IamRole;
 import io.coraloperator.aws.Ownership;
@@ -38,7 +39,7 @@ final class EksIdentity implements AgentIdentity {
   private final Supplier<EksCluster> cluster;
   private final EksPolicy policy;
   private final WorkloadRole agent;
-  private final Optional<AdoptedSettings> adopted;
+  private final Once<Optional<AdoptedSettings>> inherited = new Once<>(this::findInherited);
   private final Once<Boolean> lowering = new Once<>(this::chooseLowering);
 
   EksIdentity(Context context, ClusterId.Eks id) {
@@ -47,21 +48,25 @@ final class EksIdentity implements AgentIdentity {
     policy = new EksPolicy(id);
     CoralCluster resource = context.cluster().resource();
     Optional<EksOptions> options = Optional.ofNullable(resource.getSpec().eks());
-    adopted = Optional.ofNullable(resource.lastStatus().adopted());
+
     agent =
         new WorkloadRole(
             cluster,
             new RoleRequest(
-                new Workload(AGENT, AGENT),
+                new AccountRoles(
+                    context.live(), new Workload(AGENT, AGENT), context.cluster()::seemsGone),
                 "",
                 Stream.of(id.name(), id.name() + "-" + id.region())
                     .map(name -> VendorNames.identity(name, LONGEST_ROLE_NAME))
                     .toList(),
                 options.map(EksOptions::roleName),
                 options.map(EksOptions::identity),
-                adopted.map(AdoptedSettings::identity).orElse(EksOptions.Identity.POD_IDENTITY),
+                () ->
+                    inherited
+                        .get()
+                        .map(AdoptedSettings::identity)
+                        .orElse(EksOptions.Identity.POD_IDENTITY),
                 Optional.ofNullable(resource.lastStatus().roleArn()),
-                () -> context.annotation().apply(Binding.AWS_ROLE),
                 List.of(
                     new RoleRequest.InlinePolicy(
                         policy.name(),
@@ -136,13 +141,15 @@ final class EksIdentity implements AgentIdentity {
     Optional<AdoptedSettings> settings =
         lowering
             .known()
-            .filter(_ -> adopted.isPresent() || agent.role().ownership() == Ownership.ADOPTED)
+            .filter(
+                _ -> inherited.get().isPresent() || agent.role().ownership() == Ownership.ADOPTED)
             .map(lowers -> new AdoptedSettings(lowers, agent.identity()));
     return new Outputs(null, null, agent.knownArn().orElse(null), settings.orElse(null));
   }
 
   /** Unasked, lowering is on only for a role of the operator's that replaces no adopted one. */
   private boolean chooseLowering() {
+    Optional<AdoptedSettings> adopted = inherited.get();
     IamRole role = agent.role();
     // Under an agent that was there before, even a role of the operator's keeps what it has.
     boolean made = role.ownership() == Ownership.MADE && !context.adoptedAgent().getAsBoolean();
@@ -153,6 +160,17 @@ final class EksIdentity implements AgentIdentity {
                 (made || role.policy(policy.name()).isEmpty())
                     ? adopted.map(AdoptedSettings::lowerMinimums).orElse(made)
                     : lowers(role));
+  }
+
+  /** What an adopted role had: as remembered, or else as it stands while it is being replaced. */
+  private Optional<AdoptedSettings> findInherited() {
+    return Optional.ofNullable(context.remembered().get().adopted())
+        .or(
+            () ->
+                agent.formerRoles().stream()
+                    .filter(former -> former.ownership() == Ownership.ADOPTED)
+                    .findFirst()
+                    .map(former -> new AdoptedSettings(lowers(former), null)));
   }
 
   private boolean loweringRuledOut() {
