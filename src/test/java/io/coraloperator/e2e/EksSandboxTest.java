@@ -68,7 +68,9 @@ abstract class EksSandboxTest extends SandboxTest {
         """
                 .formatted(namespace, sandbox.aws().endpoint()));
     // Its own call to the cloud is then over before a test counts or disturbs any.
-    awaitReady(account);
+    await(
+        "the account's sign-in",
+        () -> account.at("/status/aws/principal").asText().equals(aws.user().arn()));
   }
 
   /** Applies the cluster's CoralCluster, with an agent and with the given YAML merged into spec. */
