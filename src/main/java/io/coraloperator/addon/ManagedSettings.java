@@ -13,6 +13,7 @@ import io.coraloperator.engine.Once;
 import io.coraloperator.engine.Problem;
 import io.coraloperator.engine.Reason;
 import io.coraloperator.engine.Yaml;
+import io.coraloperator.helm.Values;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -61,7 +62,10 @@ final class ManagedSettings {
                 () ->
                     new EksAddon.Settings(
                         version, Yaml.JSON.createObjectNode(), Optional.empty(), Map.of()));
-    JsonNode configuration = requireNonNullElse(spec.configuration(), base.configuration());
+    JsonNode configuration =
+        spec.configuration() == null
+            ? base.configuration()
+            : Values.inline(spec.configuration(), "spec.managed.configuration").tree();
     AddonRole role = site.spec().roleOrDefault();
     String arn = role.arn();
     if (arn == null) {

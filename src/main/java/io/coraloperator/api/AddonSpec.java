@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.crd.generator.annotation.SchemaFrom;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
@@ -93,7 +94,8 @@ public record AddonSpec(
     @JsonPropertyDescription("Runs the service on Fargate, in a profile of its own.")
         @Nullable FargateSpec fargate,
     @JsonPropertyDescription("Helm values, over those that the typed fields and valuesFrom give.")
-        @Nullable ObjectNode values,
+        @SchemaFrom(type = ObjectNode.class)
+        @Nullable InlineValues values,
     @JsonPropertyDescription(
             "Secrets and ConfigMaps of Helm values, in order, over those that the typed fields give.")
         @Size(max = 20)

@@ -2,6 +2,7 @@ package io.coraloperator.api;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.crd.generator.annotation.SchemaFrom;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
@@ -27,7 +28,8 @@ public record AgentSpec(
         @Nullable Boolean lowerMinimums,
     @JsonPropertyDescription(
             "Helm values, laid over valuesFrom. Values that the operator owns are refused.")
-        @Nullable ObjectNode values,
+        @SchemaFrom(type = ObjectNode.class)
+        @Nullable InlineValues values,
     @Default("[]")
         @Size(max = 32)
         @JsonPropertyDescription("Secrets and ConfigMaps with Helm values; later ones win.")

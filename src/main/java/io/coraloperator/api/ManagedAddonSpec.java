@@ -3,6 +3,7 @@ package io.coraloperator.api;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.crd.generator.annotation.SchemaFrom;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
@@ -30,7 +31,8 @@ public record ManagedAddonSpec(
         @Nullable String version,
     @JsonPropertyDescription(
             "The add-on's configuration, checked against its version's schema before any write.")
-        @Nullable ObjectNode configuration,
+        @SchemaFrom(type = ObjectNode.class)
+        @Nullable InlineValues configuration,
     @JsonPropertyDescription(
             "What EKS does with fields that were edited in the cluster: None fails, Overwrite resets them, Preserve keeps them on update.")
         @Default("None")

@@ -2,6 +2,7 @@ package io.coraloperator.engine;
 
 import io.coraloperator.api.Api;
 import io.coraloperator.api.PlannedChange;
+import io.coraloperator.api.Progress;
 import io.coraloperator.api.Reported;
 import io.coraloperator.api.StatusCondition;
 import java.time.Instant;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** Turns a pass's results into kstatus conditions. */
@@ -64,6 +66,16 @@ final class Conditions {
         conditions,
         plan.isEmpty() ? null : plan,
         resource.annotation(Api.RECONCILE_AT).filter(value -> !value.isEmpty()).orElse(null));
+  }
+
+  /** For a pass that is still at work. The details stay as the last one left them. */
+  List<StatusCondition> waiting(String message) {
+    Summary now = summarize(new Verdict(Reason.PROGRESSING, message), List.of());
+    Stream<StatusCondition> details =
+        Optional.ofNullable(resource.getStatus()).map(Progress::conditions).stream()
+            .flatMap(List::stream)
+            .filter(last -> now.condition(last.type()).isEmpty());
+    return Stream.concat(now.conditions().stream(), details).toList();
   }
 
   private StatusCondition detail(String type, Verdict verdict) {

@@ -3,6 +3,8 @@ package io.coraloperator.engine;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Why a step cannot be done now. The message names the cause and the cure, and goes to status, so
@@ -11,6 +13,7 @@ import java.time.Duration;
 public final class Problem extends RuntimeException {
   private final Reason reason;
   private final Duration retryAfter;
+  private transient @Nullable BooleanSupplier eased;
 
   public Problem(Reason reason, String message) {
     this(reason, message, Duration.ZERO);
@@ -21,6 +24,17 @@ public final class Problem extends RuntimeException {
     super(message, null, false, false);
     this.reason = reason;
     this.retryAfter = retryAfter;
+  }
+
+  /** The same, tried again as soon as this says so. It is polled often, so it must be cheap. */
+  public Problem until(BooleanSupplier mayHavePassed) {
+    var polled = new Problem(reason, getMessage(), retryAfter);
+    polled.eased = mayHavePassed;
+    return polled;
+  }
+
+  @Nullable BooleanSupplier eased() {
+    return eased;
   }
 
   public Reason reason() {

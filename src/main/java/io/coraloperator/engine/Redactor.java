@@ -18,6 +18,10 @@ public final class Redactor {
   private final Set<String> secrets = ConcurrentHashMap.newKeySet();
 
   public void hide(String secret) {
+    Memory.reserve(
+        secret.lines().count() * Memory.PER_NODE + (long) secret.length() * Memory.PER_BYTE,
+        "The text of a Secret",
+        Reason.INVALID_SECRET);
     // Errors quote a value as it is, escaped, encoded by a template, or a line at a time.
     Stream.concat(Stream.of(secret), secret.lines().map(String::strip))
         .filter(text -> text.length() >= SHORTEST)

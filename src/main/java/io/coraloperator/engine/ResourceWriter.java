@@ -91,7 +91,7 @@ final class ResourceWriter {
   }
 
   /** Writes one field of status ahead of the rest, for other resources to see. */
-  void setStatusField(String name, Record value) {
+  void setStatusField(String name, Object value) {
     patch(
         "status",
         new Operation("test", "/metadata/uid", latest.getMetadata().getUid()),

@@ -5,6 +5,7 @@ import io.coraloperator.api.Managed;
 import io.coraloperator.api.PlannedChange;
 import io.coraloperator.api.RemovalRecord;
 import io.coraloperator.api.StatusCondition;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -53,6 +54,7 @@ final class Round implements StepRunner.Owner {
 
   /** Empty once the resource needs no more passes. */
   Optional<Outcome> run() {
+    Turns.reportWaitsTo(this::reportWait);
     try {
       Optional<Outcome> outcome = decide();
       outcome.ifPresent(this::report);
@@ -169,6 +171,16 @@ final class Round implements StepRunner.Owner {
               !ready.holds() && reason.outlook != Reason.Outlook.HELD,
               ready.holds() ? Conditions.READY : ready.reason(),
               ready.message());
+    }
+  }
+
+  /** In the middle of a step, which must go on whatever becomes of this write. */
+  private void reportWait(String message) {
+    try {
+      writer.setStatusField(
+          "conditions", new Conditions(resource, pass.redactor()).waiting(message));
+    } catch (Superseded | KubernetesClientException leftToTheReport) {
+      // The pass's own report follows, and meets the same obstacle if it lasts.
     }
   }
 

@@ -100,9 +100,11 @@ final class Tracker {
         results.stream()
             .flatMap(
                 result ->
-                    result instanceof Result.Waiting waiting
-                        ? Stream.ofNullable(waiting.waiting().moved())
-                        : Stream.empty())
+                    switch (result) {
+                      case Result.Waiting waiting -> Stream.ofNullable(waiting.waiting().moved());
+                      case Result.Failed failed -> Stream.ofNullable(failed.problem().eased());
+                      default -> Stream.<BooleanSupplier>empty();
+                    })
             .toList();
     CountDownLatch over = passOver;
     long firstPause = FIRST_POLL.toMillis() << Math.clamp(wakesInARow - PROMPT_WAKES, 0, 8);

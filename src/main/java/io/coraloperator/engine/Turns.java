@@ -9,6 +9,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 
@@ -48,6 +49,8 @@ public final class Turns {
       new PriorityQueue<>(Comparator.comparing(Waiter::urgency).thenComparingLong(Waiter::arrival));
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(1, Thread.ofPlatform().daemon().name("turns").factory());
+  private final Memory memory =
+      new Memory(Runtime.getRuntime().maxMemory(), Duration.ofSeconds(10));
   private final int places;
   private int atWork;
   private int routineAtWork;
@@ -70,6 +73,21 @@ public final class Turns {
         : call.get();
   }
 
+  /** Says in status what a step is kept waiting by, and gives up its place until the step ends. */
+  public static void waitingFor(String message) {
+    if (CURRENT.isBound()) {
+      CURRENT.get().leave();
+      CURRENT.get().reporter.accept(message);
+    }
+  }
+
+  /** Sets where the present pass's {@link #waitingFor} goes. */
+  static void reportWaitsTo(Consumer<String> reporter) {
+    if (CURRENT.isBound()) {
+      CURRENT.get().reporter = reporter;
+    }
+  }
+
   /** Yields however many others have, since what it waits for may itself need a place. */
   static <T> T yieldingAfter(Duration patience, Supplier<T> call) {
     return CURRENT.isBound()
@@ -81,7 +99,7 @@ public final class Turns {
     var turn = new Turn(urgency == Urgency.ROUTINE ? Urgency.RESUMING_ROUTINE : Urgency.RESUMING);
     turn.enter(urgency);
     try {
-      return ScopedValue.where(CURRENT, turn).call(pass::get);
+      return ScopedValue.where(CURRENT, turn).call(() -> memory.during(pass));
     } finally {
       turn.leave();
     }
@@ -89,6 +107,7 @@ public final class Turns {
 
   private final class Turn {
     private final Urgency resuming;
+    private Consumer<String> reporter = _ -> {};
     private boolean placed;
     private boolean aside;
 

@@ -5,26 +5,26 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
-import org.yaml.snakeyaml.nodes.NodeId;
-import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.events.Event;
 import org.yaml.snakeyaml.representer.Representer;
 
 /** YAML as helm and kubectl read it: version 1.1, with anchors and merges. */
 public final class Yaml {
   public static final ObjectMapper JSON = new ObjectMapper();
 
-  /** Far above real use. With the alias limit, it bounds what a document can expand to. */
-  private static final int MOST_NODES = 500_000;
+  /** Below this, a text with no anchor cannot expand to much, and is not parsed twice. */
+  private static final int SMALL_TEXT = 32 << 10;
 
   private Yaml() {}
 
@@ -38,6 +38,21 @@ public final class Yaml {
    * secret.
    */
   public static List<JsonNode> documents(String text, String source, Reason reason) {
+    var allowance = new Allowance(1_000_000, 32, "for one file", reason);
+    if (text.length() > SMALL_TEXT || text.contains("&")) {
+      return documents(text, source, allowance);
+    }
+    allowance.spend(text.length() / 16, text.length(), source);
+    return load(text, source, reason, _ -> {});
+  }
+
+  /** The same, as one of several texts that share an allowance. */
+  public static List<JsonNode> documents(String text, String source, Allowance allowance) {
+    return load(text, source, allowance.reason, events -> allowance.spend(events, source));
+  }
+
+  private static List<JsonNode> load(
+      String text, String source, Reason reason, Consumer<Iterable<Event>> check) {
     var limits = new LoaderOptions();
     limits.setCodePointLimit(32 << 20);
     limits.setMaxAliasesForCollections(1000);
@@ -49,16 +64,16 @@ public final class Yaml {
             new Representer(dumper),
             dumper,
             limits,
-            new CountingTypes());
+            new GoScalars.Types());
     try {
       List<JsonNode> documents = new ArrayList<>();
-      var nodes = new AtomicInteger();
       // YAML forbids the tabs that JSON may be indented with.
-      for (Object document :
-          yaml.loadAll(
-              text.stripLeading().startsWith("{") ? text.replaceAll("(?m)^\\t+", " ") : text)) {
+      String spaced =
+          text.stripLeading().startsWith("{") ? text.replaceAll("(?m)^\\t+", " ") : text;
+      check.accept(yaml.parse(new StringReader(spaced)));
+      for (Object document : yaml.loadAll(spaced)) {
         if (document != null) {
-          documents.add(tree(document, nodes, 0));
+          documents.add(tree(document, 0));
         }
       }
       return documents;
@@ -71,8 +86,8 @@ public final class Yaml {
     } catch (YAMLException | IllegalArgumentException | ClassCastException e) {
       throw new Problem(
           reason,
-          "%s is not YAML in UTF-8, or passes the limit of %d values, 1000 aliases or 100 levels. Correct it."
-              .formatted(source, MOST_NODES));
+          "%s is not YAML in UTF-8, or passes the limit of 1000 aliases or 100 levels. Correct it."
+              .formatted(source));
     }
   }
 
@@ -90,36 +105,21 @@ public final class Yaml {
     }
   }
 
-  private static JsonNode tree(@Nullable Object value, AtomicInteger nodes, int depth) {
-    if (nodes.incrementAndGet() > MOST_NODES || depth > 100) {
+  private static JsonNode tree(@Nullable Object value, int depth) {
+    if (depth > 100) {
       throw new IllegalArgumentException();
     }
     return switch (value) {
       case null -> JSON.nullNode();
       case Map<?, ?> map -> {
         ObjectNode object = JSON.createObjectNode();
-        map.forEach((key, entry) -> object.set(String.valueOf(key), tree(entry, nodes, depth + 1)));
+        map.forEach((key, entry) -> object.set(String.valueOf(key), tree(entry, depth + 1)));
         yield object;
       }
       case List<?> list ->
-          JSON.createArrayNode()
-              .addAll(list.stream().map(item -> tree(item, nodes, depth + 1)).toList());
+          JSON.createArrayNode().addAll(list.stream().map(item -> tree(item, depth + 1)).toList());
       case String text -> JSON.getNodeFactory().textNode(text);
       default -> JSON.valueToTree(value);
     };
-  }
-
-  /** Counts while parsing too, since a whole document is in memory before it is converted. */
-  private static final class CountingTypes extends GoScalars.Types {
-    private int nodes;
-
-    @Override
-    public Tag resolve(NodeId kind, String value, boolean implicit) {
-      // A value can have a key, which is a node as well.
-      if (++nodes > 2 * MOST_NODES) {
-        throw new IllegalArgumentException();
-      }
-      return super.resolve(kind, value, implicit);
-    }
   }
 }

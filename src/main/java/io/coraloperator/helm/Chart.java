@@ -16,9 +16,17 @@ import java.util.function.Supplier;
 import org.apache.commons.codec.binary.Base64;
 import org.jspecify.annotations.Nullable;
 
-/** One exact chart, and what may pull it. */
+/**
+ * One exact chart, and what may pull it.
+ *
+ * @param tenant the namespace of the resource that names it
+ */
 public record Chart(
-    String repository, String name, String version, Supplier<Optional<Login>> login) {
+    String repository,
+    String name,
+    String version,
+    String tenant,
+    Supplier<Optional<Login>> login) {
 
   /** A repository's user and password. */
   public record Login(String username, String password) {
@@ -41,6 +49,7 @@ public record Chart(
         url,
         name,
         version,
+        namespace,
         () ->
             Optional.ofNullable(pullSecret)
                 .map(ref -> login(pass.secret(namespace, ref.name()), url, pass.redactor())));

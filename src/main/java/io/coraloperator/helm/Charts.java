@@ -11,16 +11,19 @@ import io.coraloperator.engine.Problem;
 import io.coraloperator.engine.Reason;
 import io.coraloperator.engine.Turns;
 import io.coraloperator.engine.Yaml;
-import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,59 +36,102 @@ final class Charts {
   /** Long enough that a fleet with the same mistake shares one try. */
   private static final Duration FAILURE_SHARED_FOR = Duration.ofSeconds(1);
 
+  /** After this the pull goes on alone, and each pass says that it waits for it. */
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+  /** Long enough for the passes that stopped waiting to come back and see it. */
+  private static final Duration LATE_FAILURE_SHARED_FOR = Duration.ofSeconds(20);
+
   private static final Pattern FINAL =
       Pattern.compile(
-          "(?i)not found|no chart|\\b40[134]\\b|unauthorized|denied|credential|x509|not a valid chart|invalid|limit of");
+          "(?i)not found|no chart|\\b40[134]\\b|unauthorized|denied|credential|x509|not a valid chart|invalid|MiB of");
 
   private record Key(String repository, String name, String version, Optional<Chart.Login> login) {}
 
   private sealed interface Pull {
-    record Kept(HelmProcess.Workspace folder) implements Pull {
+    record Kept(Scratch.Workspace folder, int mebibytes) implements Pull {
       Path archive() {
         return folder.dir().resolve("chart.tgz");
       }
     }
 
-    record Failed(String said) implements Pull {}
+    record Failed(String said, boolean late) implements Pull {}
+
+    record TurnedAway(Slots.Crowded crowded) implements Pull {}
 
     record TooLarge() implements Pull {}
   }
 
   private final HelmProcess helm;
+  private final Scratch scratch;
+
+  /** For each pull under way, when passes stop waiting for it. */
+  private final Map<Key, Instant> patienceEnds = new ConcurrentHashMap<>();
+
   private final AsyncCache<Key, Pull> pulls =
       Caffeine.newBuilder()
           .executor(Thread::startVirtualThread)
-          .maximumSize(256)
+          // In MiB, well within the pod's temporary folder.
+          .maximumWeight(512)
+          .<Key, Pull>weigher((_, pull) -> pull instanceof Pull.Kept kept ? kept.mebibytes() : 1)
           .expireAfter(
               Expiry.<Key, Pull>creating(
                   (_, pull) ->
-                      pull instanceof Pull.Kept ? Duration.ofDays(3650) : FAILURE_SHARED_FOR))
+                      switch (pull) {
+                        case Pull.Kept _ -> Duration.ofDays(3650);
+                        case Pull.Failed failed when failed.late() -> LATE_FAILURE_SHARED_FOR;
+                        case Pull.TooLarge _ -> LATE_FAILURE_SHARED_FOR;
+                        case Pull.TurnedAway _ -> Duration.ZERO;
+                        case Pull.Failed _ -> FAILURE_SHARED_FOR;
+                      }))
           .removalListener((@Nullable Key _, @Nullable Pull pull, RemovalCause _) -> discard(pull))
           .buildAsync();
 
-  Charts(HelmProcess helm) {
+  Charts(HelmProcess helm, Scratch scratch) {
+    this.scratch = scratch;
     this.helm = helm;
   }
 
   Path archive(Chart chart) {
     Optional<Chart.Login> login = chart.login().get();
+    var key = new Key(chart.repository(), chart.name(), chart.version(), login);
+    Instant lateFrom = Instant.now().plus(PATIENCE);
     CompletableFuture<Pull> pull =
         pulls.get(
-            new Key(chart.repository(), chart.name(), chart.version(), login),
-            _ -> pull(chart, login));
-    return switch (Turns.mayHang(pull::join)) {
+            key,
+            _ -> {
+              patienceEnds.put(key, lateFrom);
+              try {
+                return pull(chart, login, lateFrom);
+              } finally {
+                patienceEnds.remove(key);
+              }
+            });
+    Instant end = patienceEnds.getOrDefault(key, lateFrom);
+    return switch (Turns.mayHang(() -> await(pull, end, chart))) {
       case Pull.Kept kept -> kept.archive();
+      case Pull.TurnedAway(Slots.Crowded crowded) when crowded.byItsLike ->
+          throw new Problem(
+                  Reason.CHART_UNAVAILABLE,
+                  "%s is not answering, so the chart %s cannot be pulled; trying again once it does."
+                      .formatted(chart.repository(), chart))
+              .until(crowded.eased);
+      case Pull.TurnedAway(Slots.Crowded crowded) ->
+          throw new Problem(
+                  Reason.PROGRESSING,
+                  "Waiting for a helm process to pull the chart %s.".formatted(chart))
+              .until(crowded.eased);
       case Pull.TooLarge _ ->
           throw new Problem(
               Reason.CHART_NOT_FOUND,
               "The archive of the chart %s at %s passes the limit of 16 MiB. Name another chart, or package it with fewer files."
                   .formatted(chart, chart.repository()));
-      case Pull.Failed(String said) when FINAL.matcher(said).find() ->
+      case Pull.Failed(String said, var _) when FINAL.matcher(said).find() ->
           throw new Problem(
               Reason.CHART_NOT_FOUND,
               "The chart %s cannot be pulled from %s. Check its repository, name, version and pullSecretRef. Helm said: %s"
                   .formatted(chart, chart.repository(), said));
-      case Pull.Failed(String said) ->
+      case Pull.Failed(String said, var _) ->
           throw new Problem(
               Reason.CHART_UNAVAILABLE,
               "%s did not serve the chart %s; trying again. Helm said: %s"
@@ -93,9 +139,20 @@ final class Charts {
     };
   }
 
-  @PreDestroy
-  void discardAll() {
-    pulls.synchronous().asMap().values().forEach(Charts::discard);
+  private static Pull await(CompletableFuture<Pull> pull, Instant end, Chart chart) {
+    return pull.thenApply(Optional::of)
+        .completeOnTimeout(
+            Optional.empty(),
+            Duration.between(Instant.now(), end).toMillis(),
+            TimeUnit.MILLISECONDS)
+        .join()
+        .orElseThrow(
+            () ->
+                new Problem(
+                        Reason.PROGRESSING,
+                        "Waiting for %s to serve the chart %s."
+                            .formatted(chart.repository(), chart))
+                    .until(pull::isDone));
   }
 
   private static void discard(@Nullable Pull pull) {
@@ -104,8 +161,8 @@ final class Charts {
     }
   }
 
-  private Pull pull(Chart chart, Optional<Chart.Login> login) {
-    try (var workspace = HelmProcess.Workspace.create()) {
+  private Pull pull(Chart chart, Optional<Chart.Login> login, Instant lateFrom) {
+    try (var workspace = scratch.workspace()) {
       Path destination = Files.createDirectory(workspace.dir().resolve("pulled"));
       List<String> source =
           chart.repository().startsWith("oci://")
@@ -113,6 +170,7 @@ final class Charts {
               : fromIndex(chart, login, workspace);
       helm.pull(
           workspace,
+          chart,
           Stream.concat(
                   Stream.of("pull", "--version=" + chart.version(), "--destination=" + destination),
                   source.stream())
@@ -122,19 +180,21 @@ final class Charts {
         if (Files.size(pulled) > LARGEST_BYTES) {
           return new Pull.TooLarge();
         }
-        var kept = new Pull.Kept(HelmProcess.Workspace.create());
+        var kept = new Pull.Kept(scratch.workspace(), (int) (Files.size(pulled) >> 20) + 1);
         Files.move(pulled, kept.archive());
         return kept;
       }
     } catch (HelmProcess.Failure failure) {
-      return new Pull.Failed(failure.said());
+      return new Pull.Failed(failure.said(), Instant.now().isAfter(lateFrom));
+    } catch (Slots.Crowded crowded) {
+      return new Pull.TurnedAway(crowded);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
   private static List<String> fromRegistry(
-      Chart chart, Optional<Chart.Login> login, HelmProcess.Workspace workspace) {
+      Chart chart, Optional<Chart.Login> login, Scratch.Workspace workspace) {
     ObjectNode config = Yaml.JSON.createObjectNode();
     // An entry, even an empty one, keeps helm from looking for a credential helper to run.
     ObjectNode entry = config.putObject("auths").putObject(chart.host());
@@ -146,8 +206,8 @@ final class Charts {
   }
 
   private List<String> fromIndex(
-      Chart chart, Optional<Chart.Login> login, HelmProcess.Workspace workspace)
-      throws HelmProcess.Failure {
+      Chart chart, Optional<Chart.Login> login, Scratch.Workspace workspace)
+      throws HelmProcess.Failure, Slots.Crowded {
     ObjectNode config = Yaml.JSON.createObjectNode();
     ObjectNode entry =
         config
@@ -159,7 +219,7 @@ final class Charts {
         user -> entry.put("username", user.username()).put("password", user.password()));
     String repositories =
         "--repository-config=" + workspace.write("repositories.yaml", Yaml.write(config));
-    helm.pull(workspace, List.of("repo", "update", repositories));
+    helm.pull(workspace, chart, List.of("repo", "update", repositories));
     return List.of(repositories, "source/" + chart.name());
   }
 }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.FieldChange;
 import io.coraloperator.engine.Change;
 import io.coraloperator.engine.Finding;
+import io.coraloperator.engine.Memory;
 import io.coraloperator.engine.Reason;
 import io.coraloperator.engine.Step;
 import io.coraloperator.engine.Text;
@@ -56,6 +57,9 @@ public final class Crds {
     List<ObjectNode> crds = new ArrayList<>();
     try (var tar = new TarArchiveInputStream(new GZIPInputStream(Files.newInputStream(archive)))) {
       for (var entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
+        // Files that are skipped count too, or an archive could keep a pass unpacking for minutes.
+        Memory.reserve(
+            entry.getSize() + Memory.PER_NODE, "The unpacked chart " + chart, Reason.HELM_FAILED);
         if (entry.getName().matches("[^/]+/crds/.+[.](ya?ml|json)")) {
           for (JsonNode document :
               Yaml.documents(

@@ -3,10 +3,15 @@ package io.coraloperator.helm;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.coraloperator.api.FieldChange;
 import io.coraloperator.engine.Problem;
+import io.coraloperator.engine.Read;
 import io.coraloperator.engine.Reason;
 import io.coraloperator.engine.Yaml;
 import io.coraloperator.target.Target;
 import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -31,8 +36,10 @@ public final class Helm {
 
   private final HelmProcess process;
   private final Charts charts;
+  private final Scratch scratch;
 
-  Helm(HelmProcess process, Charts charts) {
+  Helm(HelmProcess process, Charts charts, Scratch scratch) {
+    this.scratch = scratch;
     this.process = process;
     this.charts = charts;
   }
@@ -54,12 +61,13 @@ public final class Helm {
     run(
         target,
         release,
+        String.join(" ", chart.tenant(), chart.repository(), chart.toString()),
         workspace ->
             Stream.concat(
                 first ? Stream.of("install", "--replace") : Stream.of("upgrade", "--reset-values"),
                 Stream.of(
                     release.name(),
-                    archive.toString(),
+                    link(archive, workspace),
                     "--values=" + workspace.write("values.yaml", Yaml.write(values.tree())),
                     "--labels=" + stamp.labels(),
                     "--description=" + values.description(),
@@ -74,6 +82,7 @@ public final class Helm {
     run(
         target,
         release,
+        "rollback " + release,
         _ ->
             Stream.of(
                 "rollback",
@@ -84,19 +93,56 @@ public final class Helm {
   }
 
   void uninstall(Target target, ReleaseName release) {
-    run(target, release, _ -> Stream.of("uninstall", release.name(), "--ignore-not-found"));
+    run(
+        target,
+        release,
+        "uninstall " + release,
+        _ -> Stream.of("uninstall", release.name(), "--ignore-not-found"));
+  }
+
+  /** The cache may drop the archive while the run waits its turn. */
+  private static String link(Path archive, Scratch.Workspace workspace) {
+    try {
+      return Files.createLink(workspace.dir().resolve("chart.tgz"), archive).toString();
+    } catch (NoSuchFileException dropped) {
+      throw new Problem(Reason.PROGRESSING, "Pulling the chart again.");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static String awaited(Target target, ReleaseName release) {
+    return Read.optional(() -> Releases.latest(target, release).flatMap(Revision::runningHook))
+            instanceof Read.Found<String>(String hook)
+        ? "the hook %s of %s to end".formatted(hook, release)
+        : "the cluster to finish with " + release;
   }
 
   private void run(
-      Target target, ReleaseName release, Function<HelmProcess.Workspace, Stream<String>> command) {
-    try (var workspace = HelmProcess.Workspace.create()) {
+      Target target,
+      ReleaseName release,
+      String like,
+      Function<Scratch.Workspace, Stream<String>> command) {
+    try (var workspace = scratch.workspace()) {
       Stream<String> connection =
           Stream.of(
               "--namespace=" + release.namespace(),
               "--kubeconfig=" + workspace.write("kubeconfig", target.access().kubeconfig()),
               "--qps=500",
               "--burst-limit=500");
-      process.run(workspace, Stream.concat(command.apply(workspace), connection).toList());
+      process.run(
+          workspace,
+          like,
+          Stream.concat(command.apply(workspace), connection).toList(),
+          () -> awaited(target, release));
+    } catch (Slots.Crowded crowded) {
+      throw new Problem(
+              Reason.PROGRESSING,
+              crowded.byItsLike
+                  ? "Waiting to run helm on %s: the processes that this chart may have are all waiting, for its hooks or for slow clusters."
+                      .formatted(release)
+                  : "Waiting for one of the operator's helm processes to be free.")
+          .until(crowded.eased);
     } catch (HelmProcess.Failure failure) {
       // A YAML error quotes the start of a value between backticks, too little of it to be
       // recognised.

@@ -7,22 +7,22 @@ import io.coraloperator.engine.Problem;
 import io.coraloperator.engine.Reason;
 import io.coraloperator.engine.Text;
 import io.coraloperator.engine.Trust;
+import io.coraloperator.engine.Turns;
 import jakarta.inject.Singleton;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 
@@ -33,7 +33,15 @@ import org.eclipse.microprofile.config.inject.ConfigProperty;
 final class HelmProcess {
   private static final long MOST_OUTPUT_BYTES = 8L << 20;
   private static final int LONGEST_ERROR = 8000;
-  private static final Duration LONGEST_QUEUE = Duration.ofMinutes(1);
+  private static final Duration IDLE_AFTER = Duration.ofSeconds(1);
+  private static final Duration REPORT_AFTER = Duration.ofSeconds(3);
+
+  /** Even a process that only waits wakes for a clock tick or two. */
+  private static final Duration IDLE_CPU = Duration.ofMillis(20);
+
+  /** Many times what a large chart takes. */
+  private static final Duration FAIR_CPU = Duration.ofSeconds(5);
+
   private static final Pattern RESIDENT = Pattern.compile("RssAnon:\\s+(\\d+) kB");
 
   /** Helm ended badly. The text may quote secret values. */
@@ -47,32 +55,7 @@ final class HelmProcess {
     }
   }
 
-  /** A private folder for one run's credentials and values, which never go on a command line. */
-  record Workspace(Path dir) implements AutoCloseable {
-    static Workspace create() {
-      try {
-        return new Workspace(Files.createTempDirectory("coral-helm-"));
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
-
-    String write(String name, String content) {
-      try {
-        return Files.writeString(dir.resolve(name), content).toString();
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
-
-    @Override
-    public void close() {
-      FileUtils.deleteQuietly(dir.toFile());
-    }
-  }
-
-  private final Semaphore slots;
-  private final Semaphore pulls = new Semaphore(2, true);
+  private final Slots slots;
   private final Duration deadline;
   private final int mostMebibytes;
   private final Trust trust;
@@ -83,43 +66,38 @@ final class HelmProcess {
       @ConfigProperty(name = "coral.helm.deadline", defaultValue = "2m") Duration deadline,
       @ConfigProperty(name = "coral.helm.memory-mib", defaultValue = "256") int mostMebibytes) {
     this.trust = trust;
-    this.slots = new Semaphore(processes, true);
+    this.slots =
+        new Slots(processes, Math.max(2, processes) * 512L * mostMebibytes, InstantSource.system());
     this.deadline = deadline;
     this.mostMebibytes = mostMebibytes;
   }
 
-  /** Pulls take turns apart, so that a silent repository holds up no release. */
-  void pull(Workspace workspace, List<String> arguments) throws Failure {
-    pulls.acquireUninterruptibly();
-    try {
-      execute(workspace, arguments);
-    } finally {
-      pulls.release();
-    }
+  /** Reads from a chart's repository. */
+  void pull(Scratch.Workspace workspace, Chart chart, List<String> arguments)
+      throws Failure, Slots.Crowded {
+    var shares = List.of(new Slots.Share(chart.repository(), 2), new Slots.Share(chart.host(), 6));
+    execute(new Slots.Demand(shares, true), workspace, arguments, () -> "the repository");
   }
 
-  void run(Workspace workspace, List<String> arguments) throws Failure {
-    try {
-      if (!slots.tryAcquire(LONGEST_QUEUE.toSeconds(), TimeUnit.SECONDS)) {
-        throw new Problem(
-            Reason.PROGRESSING, "Waiting for one of the operator's helm processes to be free.");
-      }
-    } catch (InterruptedException e) {
-      throw stopping();
-    }
-    try {
-      execute(workspace, arguments);
-    } finally {
-      slots.release();
-    }
+  /**
+   * Changes a release.
+   *
+   * @param like the same for runs that would wait for the same hooks
+   * @param awaited is asked, if helm is idle for long, what it waits for
+   */
+  void run(
+      Scratch.Workspace workspace, String like, List<String> arguments, Supplier<String> awaited)
+      throws Failure, Slots.Crowded {
+    var shares = List.of(new Slots.Share(like, slots.waitingRoom()));
+    execute(new Slots.Demand(shares, false), workspace, arguments, awaited);
   }
 
-  private static Problem stopping() {
-    Thread.currentThread().interrupt();
-    return new Problem(Reason.PROGRESSING, "The operator is stopping.");
-  }
-
-  private void execute(Workspace workspace, List<String> arguments) throws Failure {
+  private void execute(
+      Slots.Demand demand,
+      Scratch.Workspace workspace,
+      List<String> arguments,
+      Supplier<String> awaited)
+      throws Failure, Slots.Crowded {
     Path output = workspace.dir().resolve("output");
     var builder =
         new ProcessBuilder(Stream.concat(Stream.of("helm"), arguments.stream()).toList())
@@ -140,11 +118,11 @@ final class HelmProcess {
         .caFile()
         .ifPresent(file -> environment.put("SSL_CERT_FILE", file.toAbsolutePath().toString()));
 
-    try {
+    try (Slots.Slot slot = slots.take(demand)) {
       Process helm = builder.start();
       try {
         helm.getOutputStream().close();
-        supervise(helm, output);
+        supervise(helm, slot, output, awaited);
         if (helm.exitValue() != 0) {
           String said =
               Text.of(Files.readAllBytes(output))
@@ -154,29 +132,56 @@ final class HelmProcess {
           throw new Failure(StringUtils.right(said.strip(), LONGEST_ERROR));
         }
       } finally {
-        helm.destroyForcibly();
+        helm.destroyForcibly().waitFor();
       }
     } catch (IOException e) {
       throw new Failure(
           "helm could not be run; it must be on the operator's PATH: " + e.getMessage());
     } catch (InterruptedException e) {
-      throw stopping();
+      Thread.currentThread().interrupt();
+      throw new Problem(Reason.PROGRESSING, "The operator is stopping.");
     }
   }
 
-  private void supervise(Process helm, Path output)
+  private void supervise(Process helm, Slots.Slot slot, Path output, Supplier<String> awaited)
       throws Failure, IOException, InterruptedException {
     Instant end = Instant.now().plus(deadline);
+    Instant lastAtWork = Instant.now();
+    Duration lastCpu = Duration.ZERO;
+    String cause = "";
     while (!helm.waitFor(50, TimeUnit.MILLISECONDS) || Files.size(output) > MOST_OUTPUT_BYTES) {
       if (Instant.now().isAfter(end)) {
-        throw new Failure("helm was stopped at its limit of %d s".formatted(deadline.toSeconds()));
+        throw new Failure(
+            "helm was stopped at its limit of %d s%s".formatted(deadline.toSeconds(), cause));
       }
       if (Files.size(output) > MOST_OUTPUT_BYTES) {
         throw new Failure("helm was stopped at its limit of 8 MiB of output");
       }
-      if (residentKibibytes(helm) > mostMebibytes * 1024L) {
+      long resident = residentKibibytes(helm);
+      if (resident > mostMebibytes * 1024L) {
         throw new Failure(
             "helm was stopped at its limit of %d MiB of memory".formatted(mostMebibytes));
+      }
+      slot.uses(resident);
+      if (slot.mustStop()) {
+        throw new Failure(
+            "helm was %s%s, to make room for other runs".formatted(Releases.INTERRUPTED, cause));
+      }
+
+      Duration cpu = helm.info().totalCpuDuration().orElse(lastCpu);
+      if (cpu.minus(lastCpu).compareTo(IDLE_CPU) > 0) {
+        lastCpu = cpu;
+        lastAtWork = Instant.now();
+      }
+      Duration idle = Duration.between(lastAtWork, Instant.now());
+      boolean greedy = cpu.compareTo(FAIR_CPU) > 0;
+      if (greedy || idle.compareTo(IDLE_AFTER) > 0) {
+        slot.stepAside();
+      }
+      if (cause.isEmpty() && (greedy || idle.compareTo(REPORT_AFTER) > 0)) {
+        String what = greedy ? "the chart's templates to render" : awaited.get();
+        cause = " while it waited for " + what;
+        Turns.waitingFor("Helm is waiting for " + what + ".");
       }
     }
   }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.engine.Memory;
 import io.coraloperator.engine.Problem;
 import io.coraloperator.engine.Reason;
 import io.coraloperator.engine.Yaml;
@@ -173,8 +174,14 @@ public final class Releases {
                     .decode(
                         Base64.getDecoder()
                             .decode(record.getData().getOrDefault("release", "")))))) {
-      return BOUNDED.readValue(json, type);
+      return BOUNDED.readValue(
+          Memory.meteredJson(
+              json, "Helm's record " + record.getMetadata().getName(), Reason.HELM_FAILED),
+          type);
     } catch (IOException | IllegalArgumentException e) {
+      if (e.getCause() instanceof Problem noMemory) {
+        throw noMemory;
+      }
       throw new Problem(
           Reason.HELM_FAILED,
           "Helm's record %s/%s is damaged or passes the limit of 32 MiB. Restore it, or delete that Secret."

@@ -3,6 +3,7 @@ package io.coraloperator.helm;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.engine.Once;
 import io.coraloperator.engine.Reason;
@@ -25,7 +26,14 @@ public final class Revision {
       Info info,
       StoredChart chart,
       @Nullable ObjectNode config,
-      @Nullable String manifest) {}
+      @Nullable String manifest,
+      @Nullable List<Hook> hooks) {}
+
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  record Hook(String kind, String name, @JsonProperty("last_run") @Nullable HookRun lastRun) {}
+
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  record HookRun(@Nullable String phase) {}
 
   @JsonIgnoreProperties(ignoreUnknown = true)
   record Info(String status, @Nullable String description, @Nullable String deleted) {}
@@ -129,6 +137,14 @@ public final class Revision {
   /** Present if the operator made this very revision. */
   Optional<Stamp> ownStamp() {
     return stamp.filter(found -> found.revision() == number());
+  }
+
+  /** The hook that helm has started and not seen end, as in "Job migrate". */
+  Optional<String> runningHook() {
+    return requireNonNullElse(stored.hooks(), List.<Hook>of()).stream()
+        .filter(hook -> hook.lastRun() != null && "Running".equals(hook.lastRun().phase()))
+        .map(hook -> hook.kind() + " " + hook.name())
+        .findFirst();
   }
 
   boolean isRollback() {

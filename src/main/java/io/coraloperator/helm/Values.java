@@ -3,10 +3,14 @@ package io.coraloperator.helm;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.coraloperator.api.FieldChange;
+import io.coraloperator.api.InlineValues;
 import io.coraloperator.api.ValuesSource;
+import io.coraloperator.engine.Allowance;
+import io.coraloperator.engine.Memory;
 import io.coraloperator.engine.Pass;
 import io.coraloperator.engine.Problem;
 import io.coraloperator.engine.Reason;
@@ -23,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** Helm values, and which of them may be shown to people. */
 public final class Values {
   private static final String DESCRIPTION = "Set by coral-operator. Hidden values: ";
+  private static final int MOST_NAME_MEBIBYTES = 4;
 
   private final ObjectNode tree;
 
@@ -40,8 +45,11 @@ public final class Values {
 
   /** The user's values: each source in order, then those in the manifest. */
   public static Values declared(
-      List<ValuesSource> sources, @Nullable ObjectNode inline, String namespace, Pass pass) {
-    Values values = of(Yaml.JSON.createObjectNode());
+      List<ValuesSource> sources, @Nullable InlineValues inline, String namespace, Pass pass) {
+    Allowance allowance = allowance();
+    ObjectNode tree = Yaml.JSON.createObjectNode();
+    // The same shape, with whether each value came from a Secret.
+    ObjectNode origins = Yaml.JSON.createObjectNode();
     for (ValuesSource source : sources) {
       boolean fromSecret = source.kind() == ValuesSource.Kind.SECRET;
       String text =
@@ -52,16 +60,79 @@ public final class Values {
           "The key %s of %s %s/%s"
               .formatted(
                   source.key(), fromSecret ? "Secret" : "ConfigMap", namespace, source.name());
-      for (JsonNode document : Yaml.documents(text, where, Reason.INVALID_VALUES)) {
+      for (JsonNode document : Yaml.documents(text, where, allowance)) {
         if (!(document instanceof ObjectNode mapping)) {
           throw new Problem(
               Reason.INVALID_VALUES,
               where + " must hold a YAML mapping of Helm values, like a values.yaml file.");
         }
-        values = values.overlay(fromSecret ? secret(mapping, pass.redactor()) : of(mapping));
+        merge(tree, mapping);
+        if (fromSecret) {
+          hide(mapping, pass.redactor());
+        }
+        merge(origins, blanked(mapping, fromSecret));
       }
+      requireNameable(tree, MOST_NAME_MEBIBYTES, where, Reason.INVALID_VALUES);
     }
-    return inline == null ? values : values.overlay(of(inline));
+    var values =
+        new Values(tree, path -> at(origins, path).asBoolean(at(origins, path).isObject()));
+    Values all =
+        inline == null ? values : values.overlay(inline(inline, "The field values", allowance));
+    // Comparing and writing them takes about as much again as reading did.
+    Memory.reserve(
+        all.paths().size() * (long) Memory.PER_NODE + 2 * nameLength(all.tree, 0),
+        "The set of values",
+        Reason.INVALID_VALUES);
+    return all;
+  }
+
+  /** A free-form field of a spec, within the same limits. */
+  public static Values inline(InlineValues inline, String field) {
+    return inline(inline, field, allowance());
+  }
+
+  private static Values inline(InlineValues inline, String field, Allowance allowance) {
+    allowance.spend(inline.nodes(), inline.json().length(), field);
+    ObjectNode tree = inline.parse();
+    requireNameable(tree, MOST_NAME_MEBIBYTES, field, Reason.INVALID_VALUES);
+    return of(tree);
+  }
+
+  /** Far above real use: Helm's record holds the values, and must fit 1 MiB when packed. */
+  private static Allowance allowance() {
+    return new Allowance(
+        200_000, 4, "for all of a resource's values together", Reason.INVALID_VALUES);
+  }
+
+  /** Each value's path repeats the keys above it, so long keys multiply as aliases do. */
+  private static void requireNameable(ObjectNode tree, int mebibytes, String where, Reason reason) {
+    if (nameLength(tree, 0) > (long) mebibytes << 20) {
+      throw new Problem(
+          reason,
+          "%s passes the limit of %d MiB for the full paths of all values. Use shorter keys, or fewer levels."
+              .formatted(where, mebibytes));
+    }
+  }
+
+  private static long nameLength(JsonNode node, long above) {
+    return node.isObject()
+        ? node.propertyStream()
+            .mapToLong(entry -> nameLength(entry.getValue(), above + entry.getKey().length() + 1))
+            .sum()
+        : above;
+  }
+
+  /** The mapping with this flag in place of each value. */
+  private static ObjectNode blanked(ObjectNode mapping, boolean flag) {
+    ObjectNode flags = Yaml.JSON.createObjectNode();
+    mapping.forEachEntry(
+        (key, value) ->
+            flags.set(
+                key,
+                value instanceof ObjectNode inner
+                    ? blanked(inner, flag)
+                    : BooleanNode.valueOf(flag)));
+    return flags;
   }
 
   /** Values that are never shown. */
@@ -72,6 +143,8 @@ public final class Values {
 
   /** A revision's values. Unless the operator wrote down which are secret, any text may be. */
   static Values recorded(ObjectNode tree, String description) {
+    requireNameable(
+        tree, 3 * MOST_NAME_MEBIBYTES, "Helm's record of the release", Reason.HELM_FAILED);
     Set<String> hidden = Set.copyOf(List.of(description.split(" ", -1)));
     return new Values(
         tree,

@@ -1,17 +1,21 @@
 package io.coraloperator.e2e;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coraloperator.sandbox.http.Response;
 import io.coraloperator.sandbox.http.Server;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.kube.Kubeconfigs;
+import io.coraloperator.sandbox.process.Child;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PipedInputStream;
 import java.io.PipedOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -89,6 +93,145 @@ class IsolationIT extends AgentTest {
 
       runaway.edit("spec: {agent: {values: {grow: true}}}");
       assertThat(awaitReason(runaway, "HelmFailed").getMessage()).contains("256 MiB of memory");
+    }
+  }
+
+  @Test
+  void valuesThatExpandPastTheLimitStallOnlyTheirOwnResources() {
+    long process = operator().handle().pid();
+    var list = "[" + "{},".repeat(330_000) + "{}]";
+    var aliases = "a: &a [" + "{},".repeat(300) + "{}]\nb: [" + "*a,".repeat(490) + "]";
+    var longKeys =
+        "? "
+            + "k".repeat(100_000)
+            + "\n: {"
+            + IntStream.range(0, 9000).mapToObj(n -> "k" + n).collect(joining(","))
+            + "}";
+    var text = "a: &a " + "x".repeat(300_000) + "\nb: [" + "*a,".repeat(900) + "]";
+    var limits =
+        Map.of(
+            withValuesFrom("list", "a: " + list), "200,000 keys and values",
+            withValuesFrom("aliases", aliases), "200,000 keys and values",
+            withValuesFrom("keys", longKeys), "4 MiB for the full paths",
+            withValuesFrom("text", text), "4 MiB of text");
+    var nearly = "mode: Plan, agent: {valuesFrom: [{kind: ConfigMap, name: nearly}], values: %s}";
+    valuesConfigMap("nearly", "a: &a [" + "{},".repeat(1000) + "]\nb: [" + "*a,".repeat(198) + "]");
+    var within = cluster("within", nearly.formatted("{c: 1}"));
+    var past = cluster("past", nearly.formatted("{c: [" + "1,".repeat(1000) + "1]}"));
+
+    awaitReady(applyAgentOnlyCluster("healthy", leaseTarget()));
+    limits.forEach(
+        (cluster, limit) ->
+            assertThat(awaitReason(cluster, "InvalidValues").getMessage())
+                .contains("ConfigMap " + namespace + "/" + cluster.name(), limit));
+    assertThat(awaitReason(past, "InvalidValues").getMessage())
+        .contains("The field values", "200,000");
+    awaitReason(within, "ChangesPending");
+    assertThat(operator().handle().isAlive()).isTrue();
+    assertThat(operator().handle().pid()).isEqualTo(process);
+  }
+
+  /** A cluster whose 32 sources all hold this text. */
+  private KubeObject withValuesFrom(String name, String text) {
+    valuesConfigMap(name, text);
+    var sources = Collections.nCopies(32, "{kind: ConfigMap, name: %s}".formatted(name));
+    return cluster(name, "mode: Plan, agent: {valuesFrom: %s}".formatted(sources));
+  }
+
+  private void valuesConfigMap(String name, String text) {
+    var configMap =
+        new ConfigMapBuilder()
+            .withNewMetadata()
+            .withName(name)
+            .endMetadata()
+            .addToData("values.yaml", text);
+    management().client().resource(configMap.build()).inNamespace(namespace).create();
+  }
+
+  @Test
+  void aSilentRepositoryAndAnEndlessHookHoldUpNobodyAndACrashLeavesNoSecret(@TempDir Path folder)
+      throws IOException {
+    Files.writeString(
+        folder.resolve("Chart.yaml"), "{apiVersion: v2, name: coral-agent, version: 1.0.0}");
+    // No controller runs Jobs here.
+    Files.writeString(
+        Files.createDirectory(folder.resolve("templates")).resolve("hook.yaml"),
+        """
+        apiVersion: batch/v1
+        kind: Job
+        metadata: {name: migrate, annotations: {helm.sh/hook: pre-install}}
+        spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: any}]}}}
+        """);
+    var hooked =
+        sandbox.registry().newRepository().add(sandbox.registry().pack(folder, "7.0.0", "1"));
+    var silent = sandbox.registry().newRepository();
+    var hang = traffic.on(silent::received).hang();
+    var other = leaseTarget();
+    kubeconfigSecret("other", other);
+    secret("values", Map.of("values.yaml", "password: a-secret-value"));
+    operator().stop();
+
+    try (var single = sandbox.newOperator("single", Map.of("CORAL_HELM_PROCESSES", "1")).start();
+        // The same name gives it the same temporary folder.
+        var neighbour =
+            sandbox.newOperator("single", Map.of("CORAL_SHARD_SELECTOR", "shard=none"))) {
+      var endless =
+          cluster(
+              "endless",
+              "kubeconfigSecretRef: {name: other}, agent: {connectTokenSecretRef: {name: %s}, valuesFrom: [{kind: Secret, name: values}], chart: {repository: '%s', version: 7.0.0}}"
+                  .formatted(anotherToken(), hooked.ociUrl()));
+      awaitMessage(endless, "Helm is waiting for the hook Job migrate");
+      var helm =
+          single.handle().descendants().filter(IsolationIT::installs).findAny().orElseThrow();
+      var waiting =
+          IntStream.range(0, 6)
+              .mapToObj(
+                  n ->
+                      cluster(
+                          "waiting-" + n,
+                          "mode: Plan, agent: {chart: {repository: '%s', version: 1.%d.0}}"
+                              .formatted(silent.ociUrl(), n)))
+              .toList();
+      waiting.forEach(cluster -> awaitMessage(cluster, silent.ociUrl()));
+      assertThat(hang.hits()).isBetween(1, 2);
+      readyCluster(
+          "agent: {chart: {repository: '%s'}}"
+              .formatted(sandbox.registry().newRepository().ociUrl()));
+      hang.close();
+      await(
+          "a plan, once the repository answers",
+          () -> waiting.stream().anyMatch(it -> !plan(it).isEmpty()));
+
+      neighbour.start();
+      assertThat(helm.isAlive()).isTrue();
+      assertThat(temporaryFiles("single")).contains(other.adminToken(), "a-secret-value");
+      // The operator alone, as outside a container.
+      single.handle().destroyForcibly();
+      single.handle().onExit().join();
+      neighbour.restart();
+      assertThat(temporaryFiles("single")).doesNotContain(other.adminToken(), "a-secret-value");
+      await("the orphaned helm to end", () -> !installs(helm));
+    }
+  }
+
+  private void awaitMessage(KubeObject resource, String part) {
+    await(
+        resource + " to say " + part,
+        () ->
+            resource
+                .condition("Ready")
+                .filter(ready -> ready.getMessage().contains(part))
+                .isPresent());
+  }
+
+  /** A process that has ended has no command line, even if nothing has reaped it. */
+  private static boolean installs(ProcessHandle process) {
+    return process.info().commandLine().filter(line -> line.contains("helm install")).isPresent();
+  }
+
+  private static String temporaryFiles(String operator) throws IOException {
+    try (var files = Files.walk(sandbox.workspace().path(operator + "/tmp"))) {
+      return files.filter(Files::isRegularFile).map(Child::read).collect(joining());
     }
   }
 

@@ -37,6 +37,18 @@ class YamlTest {
   }
 
   @Test
+  void textCountsOnceForEachAliasAndAllFilesShareAnAllowance() {
+    var repeated = "a: &a " + "x".repeat(300_000) + "\nb: [" + "*a,".repeat(900) + "]";
+    assertThatThrownBy(() -> parse(repeated)).hasMessageContaining("limit of 32 MiB of text");
+
+    var allowance = new Allowance(20, 1, "in all", Reason.INVALID_VALUES);
+    var elevenNodes = "a: &a [1, 2, 3]\nb: *a";
+    assertThat(Yaml.documents(elevenNodes, "The first", allowance)).hasSize(1);
+    assertThatThrownBy(() -> Yaml.documents(elevenNodes, "The second", allowance))
+        .hasMessageStartingWith("The second passes the limit of 20 keys and values in all");
+  }
+
+  @Test
   void anErrorGivesThePlaceAndNotTheText() {
     assertThatThrownBy(() -> parse("a: 1\nb: hunter2: x"))
         .hasMessageContaining("line 2")
