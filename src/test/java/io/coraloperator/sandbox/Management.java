@@ -19,14 +19,34 @@ public final class Management implements AutoCloseable {
 
   private final ApiServer server;
   private final NamespaceReaper namespaces;
-  private final JsonNode operatorPod;
+  private List<KubeObject> installed = List.of();
+  private Project project;
+  private JsonNode operatorPod;
 
-  Management(ApiServer server) {
+  Management(ApiServer server, Project first) {
     this.server = server;
     createNamespace(OPERATOR_NAMESPACE);
+    install(first);
+    server.markBaseline();
+    namespaces = new NamespaceReaper(server);
+  }
+
+  /** Applies a version's chart and drops what only the last had. New operators are of it. */
+  public void install(Project version) {
+    project = version;
     var rendered =
-        server.run("helm", "template", "coral-operator", "helm", "--namespace", OPERATOR_NAMESPACE);
-    var objects = server.apply(OPERATOR_NAMESPACE, rendered).stream().map(KubeObject::get).toList();
+        server.run(
+            "helm",
+            "template",
+            "coral-operator",
+            version.chart().toString(),
+            "--namespace",
+            OPERATOR_NAMESPACE);
+    var applied = server.apply(OPERATOR_NAMESPACE, rendered);
+    var names = applied.stream().map(KubeObject::toString).toList();
+    installed.stream().filter(old -> !names.contains(old.toString())).forEach(KubeObject::delete);
+    installed = applied;
+    var objects = applied.stream().map(KubeObject::get).toList();
     operatorPod =
         objects.stream()
             .filter(object -> object.path("kind").asText().equals("Deployment"))
@@ -42,8 +62,11 @@ public final class Management implements AutoCloseable {
         .pollInterval(Duration.ofMillis(50))
         .atMost(Duration.ofMinutes(1))
         .until(() -> servedKinds() == definitions);
-    server.markBaseline();
-    namespaces = new NamespaceReaper(server);
+  }
+
+  /** The version that is installed. */
+  Project project() {
+    return project;
   }
 
   private long servedKinds() {

@@ -16,7 +16,6 @@ import java.util.function.Supplier;
 
 /** The packaged operator as a child process, with the chart's RBAC and JVM flags. */
 public final class OperatorProcess implements AutoCloseable {
-  private static final Path JAR = Path.of("target/quarkus-app/quarkus-run.jar").toAbsolutePath();
 
   private final Map<String, String> environment = new HashMap<>();
   private final List<String> command;
@@ -28,8 +27,9 @@ public final class OperatorProcess implements AutoCloseable {
 
   OperatorProcess(
       String name, Workspace workspace, Management management, Map<String, String> extra) {
-    if (!Files.exists(JAR)) {
-      throw new IllegalStateException(JAR + " is missing. Run make build.");
+    var jar = management.project().jar();
+    if (!Files.exists(jar)) {
+      throw new IllegalStateException(jar + " is missing. Run make build.");
     }
     log = workspace.write(name + ".log", "");
     helmLog = workspace.write(name + "-helm.log", "");
@@ -54,7 +54,7 @@ public final class OperatorProcess implements AutoCloseable {
             "-Duser.home=" + home,
             "-Djava.io.tmpdir=" + workspace.folder(name + "/tmp"),
             "-jar",
-            JAR.toString());
+            jar.toString());
   }
 
   /** The paths are written into the script, because helm gets a clean environment. */

@@ -24,8 +24,8 @@ public final class Sandbox implements AutoCloseable {
   private final Workspace workspace = new Workspace(pki.caPem());
 
   private final Part<Etcd> etcd = new Part<>(() -> new Etcd(workspace));
-  private final Part<Management> management =
-      new Part<>(() -> new Management(apiServer("management")));
+  private final Project project;
+  private final Part<Management> management;
   private final Part<ControlPlane> controlPlane = new Part<>(() -> new ControlPlane(traffic, pki));
   private final Part<Registry> registry = new Part<>(() -> new Registry(traffic, pki, workspace));
   private final Part<AwsCloud> aws = new Part<>(() -> new AwsCloud(traffic, pki, workspace));
@@ -40,6 +40,21 @@ public final class Sandbox implements AutoCloseable {
           });
   private final Part<OperatorProcess> operator =
       new Part<>(() -> newOperator("operator", Map.of()));
+
+  public Sandbox() {
+    this(Project.CURRENT);
+  }
+
+  /** With that version's chart and operator. */
+  public Sandbox(Project project) {
+    this.project = project;
+    management = new Part<>(() -> new Management(apiServer("management"), project));
+  }
+
+  /** The version that it starts with. */
+  public Project project() {
+    return project;
+  }
 
   /** The authority behind every simulator; the operator gets it as CORAL_CA_FILE. */
   public Pki pki() {

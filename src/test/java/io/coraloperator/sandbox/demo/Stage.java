@@ -7,13 +7,18 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.coraloperator.api.ClusterId;
 import io.coraloperator.sandbox.Sandbox;
 import io.coraloperator.sandbox.aws.AwsAccount;
+import io.coraloperator.sandbox.aws.EksCluster;
+import io.coraloperator.sandbox.azure.AksCluster;
 import io.coraloperator.sandbox.azure.Tenant;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.kube.Target;
+import io.coraloperator.sandbox.oci.OkeCluster;
 import io.coraloperator.sandbox.oci.Tenancy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +28,7 @@ import java.util.TreeMap;
  * A running sandbox that has all that samples/ takes for granted: the cloud accounts, clusters and
  * Secrets that it names. Copies of the samples differ only in their endpoints and repositories.
  */
-final class Stage {
+public final class Stage {
   private static final YAMLMapper YAML =
       YAMLMapper.builder()
           .enable(
@@ -36,11 +41,14 @@ final class Stage {
   private final Map<String, AwsAccount> awsAccounts = new HashMap<>();
   private final Map<String, Tenant> tenants = new HashMap<>();
   private final Map<String, Tenancy> tenancies = new HashMap<>();
+  private final List<EksCluster> eksClusters = new ArrayList<>();
+  private final Map<AksCluster, Tenant> aksClusters = new HashMap<>();
+  private final List<OkeCluster> okeClusters = new ArrayList<>();
   private final Map<String, Target> targets = new TreeMap<>();
 
-  Stage(Sandbox sandbox) throws IOException {
+  public Stage(Sandbox sandbox) throws IOException {
     this.sandbox = sandbox;
-    try (var files = Files.newDirectoryStream(Path.of("samples"), "*.yaml")) {
+    try (var files = Files.newDirectoryStream(sandbox.project().samples(), "*.yaml")) {
       for (var file : files) {
         samples.put(file.getFileName(), KubeObject.documents(Files.readString(file)));
       }
@@ -67,13 +75,29 @@ final class Stage {
   }
 
   /** The folder of the copies. */
-  Path manifests() {
+  public Path manifests() {
     return sandbox.workspace().path("samples");
   }
 
   /** By the name of their CoralCluster. */
-  Map<String, Target> targets() {
+  public Map<String, Target> targets() {
     return targets;
+  }
+
+  public List<EksCluster> eksClusters() {
+    return eksClusters;
+  }
+
+  public Map<AksCluster, Tenant> aksClusters() {
+    return aksClusters;
+  }
+
+  public List<OkeCluster> okeClusters() {
+    return okeClusters;
+  }
+
+  public Collection<Tenancy> tenancies() {
+    return tenancies.values();
   }
 
   private List<JsonNode> ofKind(String kind) {
@@ -126,16 +150,21 @@ final class Stage {
   private void host(JsonNode spec, Target target) {
     var account = spec.at("/accountRef/name").asText("default");
     switch (ClusterId.parse(spec.path("clusterResourceId").asText())) {
-      case ClusterId.Eks id ->
-          awsAccounts
-              .computeIfAbsent(account, _ -> awsAccount(account, id))
-              .addCluster(id.region(), id.name(), target)
-              .addOidcProvider();
-      case ClusterId.Oke id -> tenancies.get(account).addCluster(id.ocid(), target);
+      case ClusterId.Eks id -> {
+        var cluster =
+            awsAccounts
+                .computeIfAbsent(account, _ -> awsAccount(account, id))
+                .addCluster(id.region(), id.name(), target);
+        cluster.addOidcProvider();
+        eksClusters.add(cluster);
+      }
+      case ClusterId.Oke id ->
+          okeClusters.add(tenancies.get(account).addCluster(id.ocid(), target));
       case ClusterId.Aks id -> {
         var tenant = tenants.get(account);
-        tenant.addCluster(
-            tenant.addSubscription(id.subscription()), id.resourceGroup(), id.name(), target);
+        var subscription = tenant.addSubscription(id.subscription());
+        aksClusters.put(
+            tenant.addCluster(subscription, id.resourceGroup(), id.name(), target), tenant);
       }
     }
   }

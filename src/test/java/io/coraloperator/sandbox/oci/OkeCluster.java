@@ -72,6 +72,11 @@ public final class OkeCluster {
     return tenancy.now(() -> named(name).<JsonNode>map(ObjectNode::deepCopy).toList());
   }
 
+  /** Every pool that it has had. */
+  public List<JsonNode> pools() {
+    return tenancy.now(() -> tenancy.pools.of(this).<JsonNode>map(ObjectNode::deepCopy).toList());
+  }
+
   public JsonNode pool(String name) {
     return pools(name).stream()
         .collect(
