@@ -60,7 +60,10 @@ public final class Catalog<T extends HasMetadata> {
 
   /** The same, but their changes wake nobody. */
   public List<T> peek(String key) {
-    return informer.getIndexer().byIndex(INDEX, key);
+    // An update takes an object out of the index and puts it back, holding this lock meanwhile.
+    synchronized (informer.getIndexer()) {
+      return informer.getIndexer().byIndex(INDEX, key);
+    }
   }
 
   /**
