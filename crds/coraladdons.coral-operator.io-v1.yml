@@ -892,15 +892,18 @@ spec:
                       \ it."
                     type: "string"
                   state:
-                    description: "None: it has not shown that it can do the job. Standby:\
-                      \ it can, and waits. Requested: it is about to take the claim.\
-                      \ Held: it manages the thing. Offered: it is handing over."
+                    description: "None: it has not shown that it can do the job. Unproven:\
+                      \ it bears the finalizer, has lost its status, and could not\
+                      \ ask yet.  Standby: it can, and waits. Requested: it is about\
+                      \ to take the claim. Held: it manages the thing. Offered: it\
+                      \ is handing over."
                     enum:
                     - "Held"
                     - "None"
                     - "Offered"
                     - "Requested"
                     - "Standby"
+                    - "Unproven"
                     type: "string"
                 required:
                 - "state"

@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Categories;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Version;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One existing cluster, and Coral's identity and agent on it. */
@@ -61,6 +62,23 @@ public class CoralCluster extends CustomResource<ClusterSpec, ClusterStatus> imp
   @Override
   public String claimed() {
     return AGENT;
+  }
+
+  /** Release 0.1.0 started a disconnect at once, and recorded only its progress. */
+  @Override
+  public Optional<RemovalRecord> removal() {
+    return Managed.super
+        .removal()
+        .or(
+            () ->
+                Optional.ofNullable(lastStatus().disconnect())
+                    .filter(_ -> claim().isEmpty())
+                    .map(
+                        begun ->
+                            new RemovalRecord(
+                                RemovalRecord.State.STARTED,
+                                begun.startedAt(),
+                                begun.startedAt())));
   }
 
   @Override

@@ -41,6 +41,7 @@ public interface Managed extends Reported, Namespaced {
     boolean worked = status != null && status.showsWork() && hasFinalizer(finalizer());
     return claim()
         .map(ClaimRecord::state)
+        .map(state -> state == ClaimRecord.State.UNPROVEN ? ClaimRecord.State.NONE : state)
         .orElse(worked ? ClaimRecord.State.HELD : ClaimRecord.State.NONE);
   }
 

@@ -10,7 +10,6 @@ public record AskedRemoval(ClusterKey cluster, Instant at) {
   /** Whether the two are a burst, if they share a namespace or an account. */
   public boolean burstsWith(AskedRemoval other) {
     return !cluster.matches(other.cluster)
-        && !cluster.equals(other.cluster)
         && Duration.between(at, other.at).abs().compareTo(BURST) <= 0;
   }
 }

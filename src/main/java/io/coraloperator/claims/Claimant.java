@@ -38,7 +38,11 @@ public record Claimant(
     /** It keeps things in the cluster's cloud. */
     USES_CLOUD,
     /** It is new or has lost its status, and its first pass is still to come. */
-    UNSEEN
+    UNSEEN,
+    /** It bears the finalizer and may have lost its status, and nothing has refused it so far. */
+    UNPROVEN,
+    /** It stands by, but has not answered an offer for minutes. No operator may be running it. */
+    SILENT
   }
 
   public boolean is(Trait trait) {
@@ -83,7 +87,7 @@ public record Claimant(
   }
 
   /** Any server can claim any UID, so one with no id never succeeds another namespace's. */
-  boolean canSucceed(Claimant holder) {
+  public boolean canSucceed(Claimant holder) {
     return (neighbours(holder) || cluster.id().isPresent())
         && !lacksCloudOf(holder)
         && variant.equals(holder.variant);

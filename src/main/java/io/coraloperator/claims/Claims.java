@@ -84,8 +84,8 @@ public final class Claims {
           .orElse(new Decision.Granted(false));
     }
     Optional<Claimant> ahead =
-        first(others, it -> mayHaveLostItsRecord(it, self.since()))
-            .or(() -> first(rivals, this::goesFirst));
+        first(others, it -> !self.is(Trait.FINALIZER) && mayHaveLostItsRecord(it, self.since()))
+            .or(() -> first(rivals, it -> goesFirst(it) || mayBeTheHolder(it)));
     if (ahead.isPresent()) {
       return new Decision.Wait(State.STANDBY, ahead.get());
     }
@@ -151,6 +151,17 @@ public final class Claims {
     return (ready || rival.state() == State.REQUESTED) && SENIORITY.compare(rival, self) < 0;
   }
 
+  /**
+   * It is waited for through any outage, so a stranger must be trying, with an id that its account
+   * allows.
+   */
+  private boolean mayBeTheHolder(Claimant rival) {
+    return rival.is(Trait.UNPROVEN)
+        && !self.is(Trait.FINALIZER)
+        && (rival.neighbours(self)
+            || (rival.cluster().id().isPresent() && !rival.is(Trait.FROZEN)));
+  }
+
   private boolean mayHaveLostItsRecord(Claimant other, Instant horizon) {
     return other.is(Trait.UNSEEN)
         && other.is(Trait.FINALIZER)
@@ -171,7 +182,7 @@ public final class Claims {
   }
 
   private boolean isSuccessor(Claimant rival) {
-    return rival.able() && !rival.lapsed(now) && rival.canSucceed(self);
+    return rival.able() && !rival.is(Trait.SILENT) && !rival.lapsed(now) && rival.canSucceed(self);
   }
 
   private boolean isNewcomer(Claimant other, boolean confirmed, Instant horizon) {

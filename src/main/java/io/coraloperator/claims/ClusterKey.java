@@ -10,6 +10,10 @@ import java.util.Optional;
  * @param uid the UID of its kube-system namespace, once the API server has been reached
  */
 public record ClusterKey(Optional<String> id, Optional<String> uid) {
+  public boolean isKnown() {
+    return id.isPresent() || uid.isPresent();
+  }
+
   public boolean matches(ClusterKey other) {
     return bothHaveIds(other) ? id.equals(other.id) : uid.isPresent() && uid.equals(other.uid);
   }

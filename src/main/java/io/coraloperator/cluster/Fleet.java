@@ -85,13 +85,16 @@ public final class Fleet {
         .isPresent();
   }
 
-  /** The account through which the cluster acts. One with no id has none. */
-  Optional<CoralAccount> accountInUse(CoralCluster cluster, Pass pass) {
+  /**
+   * The name of the account through which the cluster acts, even if that has gone. One with no id
+   * has none.
+   */
+  Optional<String> accountInUse(CoralCluster cluster, Pass pass) {
     return cluster
         .getSpec()
         .clusterId()
-        .flatMap(_ -> accountOf(cluster, pass))
-        .filter(_ -> !disallows(cluster, pass));
+        .filter(_ -> !disallows(cluster, pass))
+        .map(_ -> cluster.getSpec().accountRef().name());
   }
 
   private Optional<CoralAccount> accountOf(CoralCluster cluster, Pass pass) {

@@ -25,7 +25,7 @@ final class Keys {
     return "on " + clusterUid + " " + claimed;
   }
 
-  /** Those that have never reached an API server. */
+  /** Those that stay, and have never reached an API server. */
   static String unplaced(String claimed) {
     return "unplaced " + claimed;
   }
@@ -40,12 +40,12 @@ final class Keys {
     Optional<RemovalRecord.State> removal = resource.removal().map(RemovalRecord::state);
     List<String> keys = new ArrayList<>(AccountUsers.keys(resource));
     keys.add(name(resource.qualifiedName()));
-    keys.add(
-        resource
-            .claim()
-            .map(ClaimRecord::clusterUid)
-            .map(uid -> onCluster(uid, resource.claimed()))
-            .orElse(unplaced(resource.claimed())));
+    resource
+        .claim()
+        .map(ClaimRecord::clusterUid)
+        .map(uid -> onCluster(uid, resource.claimed()))
+        .or(() -> Optional.of(unplaced(resource.claimed())).filter(_ -> !resource.leaving()))
+        .ifPresent(keys::add);
     if (finalizer && resource.claim().isEmpty()) {
       keys.add(unrecorded(resource.claimed()));
     }

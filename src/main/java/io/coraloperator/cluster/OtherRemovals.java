@@ -6,6 +6,7 @@ import io.coraloperator.api.Managed;
 import io.coraloperator.api.ManagedStatus;
 import io.coraloperator.api.RemovalRecord;
 import io.coraloperator.claims.AskedRemoval;
+import io.coraloperator.claims.ClusterKey;
 import io.coraloperator.engine.Bursts;
 import io.coraloperator.engine.Pass;
 import io.coraloperator.engine.RemovalLog;
@@ -22,23 +23,41 @@ record OtherRemovals(Managed resource, Fleet fleet, RemovalLog log, Pass pass) i
   public boolean includes(AskedRemoval removal) {
     // In this order, one that starts meanwhile is seen in one place or the other.
     return counted(fleet.catalogs().flatMap(all -> all.find(pass, Keys.REMOVING).stream()), removal)
-        || log.hasBurstWith(removal, resource.getMetadata().getNamespace(), account());
+        || counted(leavingHolders().filter(other -> fleet.controls(other).frozen()), removal)
+        || log.hasBurstWith(
+            of(resource, removal), resource.getMetadata().getNamespace(), account());
   }
 
   @Override
   public boolean mayInclude(AskedRemoval removal) {
-    return counted(
-        fleet
-            .catalogs()
-            .<Managed>flatMap(all -> all.peek(Keys.LEAVING).stream())
-            .filter(other -> other.holdsClaim() && !fleet.controls(other).frozen())
-            .filter(OtherRemovals::isUndecided),
-        removal);
+    return counted(leavingHolders().filter(OtherRemovals::isUndecided), removal);
+  }
+
+  private Stream<Managed> leavingHolders() {
+    return fleet
+        .catalogs()
+        .<Managed>flatMap(all -> all.peek(Keys.LEAVING).stream())
+        .filter(Managed::holdsClaim);
+  }
+
+  /** Clusters of which nothing is known are told apart by their resources. */
+  private AskedRemoval of(Managed leaving, AskedRemoval removal) {
+    return removal.cluster().isKnown()
+        ? removal
+        : new AskedRemoval(
+            new ClusterKey(
+                Optional.empty(),
+                Optional.of(
+                    fleet
+                        .clusterOf(leaving)
+                        .map(Managed::qualifiedName)
+                        .orElse(leaving.qualifiedName()))),
+            removal.at());
   }
 
   @Override
   public void noteStart(AskedRemoval removal) {
-    log.add(removal, resource.getMetadata().getNamespace(), account());
+    log.add(of(resource, removal), resource.getMetadata().getNamespace(), account());
   }
 
   @Override
@@ -60,7 +79,9 @@ record OtherRemovals(Managed resource, Fleet fleet, RemovalLog log, Pass pass) i
                     || (account.isPresent() && account.equals(accountOf(other))))
         .filter(other -> !fleet.clusterOf(other).map(Managed::qualifiedName).equals(ownCluster()))
         .anyMatch(
-            other -> removal.burstsWith(new AskedRemoval(fleet.keyOf(other), askedAt(other))));
+            other ->
+                of(resource, removal)
+                    .burstsWith(of(other, new AskedRemoval(fleet.keyOf(other), askedAt(other)))));
   }
 
   private Optional<String> ownCluster() {
@@ -68,10 +89,7 @@ record OtherRemovals(Managed resource, Fleet fleet, RemovalLog log, Pass pass) i
   }
 
   private Optional<String> accountOf(Managed user) {
-    return fleet
-        .clusterOf(user)
-        .flatMap(cluster -> fleet.accountInUse(cluster, pass))
-        .map(account -> account.getMetadata().getName());
+    return fleet.clusterOf(user).flatMap(cluster -> fleet.accountInUse(cluster, pass));
   }
 
   private static boolean isUndecided(Managed other) {

@@ -29,7 +29,9 @@ final class Rivals<R extends Managed> implements ClaimSubject {
   /** One that has had no pass by then is in no running operator's shard, and is not waited for. */
   private static final Duration LONGEST_UNSEEN = Duration.ofMinutes(1);
 
-  /** By UID and resource version, when a resource with no recorded claim was first noticed. */
+  private static final Duration LONGEST_SILENCE = Duration.ofMinutes(5);
+
+  /** When one version of a resource was first noticed. */
   private static final Cache<String, Instant> NOTICED =
       Caffeine.newBuilder().expireAfterAccess(Duration.ofDays(1)).maximumSize(20_000).build();
 
@@ -78,7 +80,7 @@ final class Rivals<R extends Managed> implements ClaimSubject {
                 .flatMap(cluster -> declaredOn.apply(cluster).stream()),
             self.cluster().uid().stream()
                 .flatMap(uid -> catalog.find(pass, Keys.onCluster(uid, claimed)).stream()),
-            self.state().holds()
+            self.state().holds() || (self.is(Trait.FINALIZER) && !resource.leaving())
                 ? Stream.<R>empty()
                 : catalog.peek(Keys.unrecorded(claimed)).stream(),
             resource.leaving() ? catalog.peek(Keys.unplaced(claimed)).stream() : Stream.<R>empty())
@@ -165,9 +167,7 @@ final class Rivals<R extends Managed> implements ClaimSubject {
   /** A claim on one cluster says nothing of another, to which the resource now leads. */
   private static boolean isElsewhere(ClaimRecord kept, ClusterKey key) {
     ClusterKey claimed = Fleet.keyIn(kept);
-    return !claimed.equals(key)
-        && !claimed.matches(key)
-        && (claimed.id().isPresent() || claimed.uid().isPresent());
+    return !claimed.equals(key) && !claimed.matches(key) && claimed.isKnown();
   }
 
   private Set<Trait> traits(R claimant, ClusterKey key) {
@@ -187,16 +187,41 @@ final class Rivals<R extends Managed> implements ClaimSubject {
     if (isUnseen(claimant) && allowed(claimant)) {
       traits.add(Trait.UNSEEN);
     }
+    if (isUnproven(claimant) && allowed(claimant)) {
+      traits.add(Trait.UNPROVEN);
+    }
+    if (claimant.claimState() == State.STANDBY
+        && resource.leaving()
+        && !fleet.controls(resource).frozen()
+        && unchangedFor(LONGEST_SILENCE, resource.getMetadata().getUid(), claimant)) {
+      traits.add(Trait.SILENT);
+    }
     return traits;
   }
 
+  private boolean isUnproven(R claimant) {
+    return claimant.hasFinalizer(claimant.finalizer())
+        && claimant
+            .claim()
+            .map(claim -> claim.state() == State.UNPROVEN)
+            .orElse(
+                claimant.getMetadata().getNamespace().equals(resource.getMetadata().getNamespace())
+                    && !claimant.claimState().holds());
+  }
+
   private static boolean isUnseen(Managed claimant) {
-    var metadata = claimant.getMetadata();
     return claimant.claim().isEmpty()
         && !claimant.claimState().holds()
-        && NOTICED
-            .get(metadata.getUid() + " " + metadata.getResourceVersion(), _ -> Instant.now())
-            .plus(LONGEST_UNSEEN)
-            .isAfter(Instant.now());
+        && !unchangedFor(LONGEST_UNSEEN, "", claimant);
+  }
+
+  private static boolean unchangedFor(Duration time, String watcher, Managed claimant) {
+    var metadata = claimant.getMetadata();
+    return !NOTICED
+        .get(
+            String.join(" ", watcher, metadata.getUid(), metadata.getResourceVersion()),
+            _ -> Instant.now())
+        .plus(time)
+        .isAfter(Instant.now());
   }
 }

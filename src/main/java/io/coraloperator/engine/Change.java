@@ -13,9 +13,16 @@ import java.util.function.Function;
  * @param object what is written to, as people name it: "IAM role zoorik-agent-prod"
  * @param write must be safe to repeat, since a reply can be lost
  * @param drift for a repair of an object in a cluster, what is known of the edit that it undoes
+ * @param intent differs between two changes of one object that aim at different results. It is
+ *     never shown
  */
 public record Change(
-    Action action, String object, List<FieldChange> fields, Runnable write, Optional<Drift> drift) {
+    Action action,
+    String object,
+    List<FieldChange> fields,
+    Runnable write,
+    Optional<Drift> drift,
+    String intent) {
 
   /**
    * An edit by someone else, which this change undoes.
@@ -26,11 +33,16 @@ public record Change(
   public record Drift(Optional<String> manager, Function<Set<String>, Change> leaving) {}
 
   public Change(Action action, String object, List<FieldChange> fields, Runnable write) {
-    this(action, object, fields, write, Optional.empty());
+    this(action, object, fields, write, Optional.empty(), "");
   }
 
   public Change repairing(Drift edit) {
-    return new Change(action, object, fields, write, Optional.of(edit));
+    return new Change(action, object, fields, write, Optional.of(edit), intent);
+  }
+
+  /** For a change whose fields, being partly hidden, do not say what it aims at. */
+  public Change toward(String result) {
+    return new Change(action, object, fields, write, drift, Text.fingerprint(result, 16));
   }
 
   public static Change create(String object, List<FieldChange> fields, Runnable write) {

@@ -116,7 +116,9 @@ public final class Claim {
     boolean proved = decided != null;
     boolean wanted = !resource.leaving() || writer.latest().hasFinalizer(resource.finalizer());
     if (!wanted || !subject.allowed() || !(proved || self.state().holds())) {
-      return record(self.in(State.NONE, self.since()), Optional.empty());
+      return record(
+          self.in(wanted && mayStillProve(results) ? State.UNPROVEN : State.NONE, self.since()),
+          Optional.empty());
     }
     boolean lapsed = self.lapsed(Instant.now()) && !granted;
     return record(
@@ -214,6 +216,21 @@ public final class Claim {
         "claim", record(self(), self().refusedSince().filter(_ -> state.holds())));
   }
 
+  /**
+   * Whether only an outage, or its own suspension, has kept a bearer of the finalizer from its
+   * proof.
+   */
+  private boolean mayStillProve(List<Result> results) {
+    return resource.hasFinalizer(resource.finalizer())
+        && subject.allowed()
+        && resource.claim().map(last -> last.state() == State.UNPROVEN).orElse(true)
+        && results.stream()
+            .noneMatch(
+                result ->
+                    result instanceof Result.Failed(var _, Problem problem)
+                        && problem.reason().needsPerson());
+  }
+
   private boolean refused(List<Result> results) {
     // A missing or malformed Secret counts only where it kept the resource from its cluster.
     List<Step> keptOut =
@@ -221,20 +238,34 @@ public final class Claim {
             .filter(result -> result instanceof Result.Blocked && result.step().equals(step))
             .map(result -> ((Result.Blocked) result).cause())
             .toList();
-    return results.stream()
-        .anyMatch(
-            result ->
-                result instanceof Result.Failed(Step failed, Problem problem)
-                    && switch (problem.reason()) {
-                      case SECRET_NOT_FOUND, INVALID_SECRET -> keptOut.contains(failed);
-                      default -> REFUSALS.contains(problem.reason());
-                    });
+    boolean shutOut =
+        results.stream()
+            .anyMatch(
+                result ->
+                    result instanceof Result.Failed(Step failed, Problem problem)
+                        && switch (problem.reason()) {
+                          case SECRET_NOT_FOUND, INVALID_SECRET -> keptOut.contains(failed);
+                          default -> REFUSALS.contains(problem.reason());
+                        });
+    // One object that a policy refuses is no loss of access, and would be refused to the next
+    // holder too.
+    return shutOut
+        && (!granted
+            || (Read.of(this::proved) instanceof Read.Failed(Problem problem)
+                && REFUSALS.contains(problem.reason())));
+  }
+
+  private boolean proved() {
+    subject.prove();
+    return true;
   }
 
   private static ClaimRecord record(Claimant self, Optional<Instant> refusedSince) {
     return new ClaimRecord(
         self.state(),
-        self.state() == State.NONE ? null : self.since().toString(),
+        self.state() == State.NONE || self.state() == State.UNPROVEN
+            ? null
+            : self.since().toString(),
         self.cluster().id().orElse(null),
         self.cluster().uid().orElse(null),
         refusedSince.map(Instant::toString).orElse(null));

@@ -162,6 +162,12 @@ final class Removal {
 
   private Problem obstruction(Claimant successor) {
     String name = claim.name(successor);
+    if (successor.is(Claimant.Trait.SILENT) && successor.canSucceed(claim.self())) {
+      return new Problem(
+          Reason.REMOVAL_HELD,
+          "It is held, because %s would take this one's place, but has not done so for minutes. Check that an operator runs it."
+              .formatted(name));
+    }
     if (!successor.neighbours(claim.self())) {
       return new Problem(
           Reason.REMOVAL_HELD,

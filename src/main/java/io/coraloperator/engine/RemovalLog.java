@@ -53,8 +53,16 @@ public final class RemovalLog {
       Stream.concat(Stream.of(lease), account.flatMap(this::account).stream())
           .forEach(keeper -> add(disguised(removal), keeper));
     } catch (KubernetesClientException e) {
-      // Another removal has started meanwhile, and may make this one part of a burst.
-      throw e.getCode() == 409 ? new Superseded() : e;
+      throw switch (e.getCode()) {
+        // Another removal has started meanwhile, and may make this one part of a burst.
+        case 409 -> new Superseded();
+        case 400, 403, 422 ->
+            new Problem(
+                Reason.REMOVAL_HELD,
+                "It is held, because the operator may not record it on the Lease %s/%s or on the account, and so could not tell a burst: %s."
+                    .formatted(namespace, LEASE, e.getStatus().getMessage()));
+        default -> e;
+      };
     }
   }
 
@@ -95,6 +103,8 @@ public final class RemovalLog {
                 .withNewMetadata()
                 .withNamespace(namespace)
                 .withName(LEASE)
+                .addToLabels("app.kubernetes.io/name", Api.OPERATOR)
+                .addToLabels("app.kubernetes.io/managed-by", Api.OPERATOR)
                 .endMetadata()
                 .build())
         .create();

@@ -1,11 +1,14 @@
 package io.coraloperator.engine;
 
 import io.coraloperator.api.Api;
+import io.coraloperator.api.Lifecycle;
 import io.coraloperator.api.Managed;
 import io.coraloperator.api.PlannedChange;
 import io.coraloperator.api.RemovalRecord;
 import io.coraloperator.api.StatusCondition;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -132,9 +135,18 @@ final class Round implements StepRunner.Owner {
   }
 
   private Optional<Outcome> awaitDependents() {
+    // One sync can delete a cluster a moment before its add-ons and pools, which need it to clean
+    // up.
+    Duration grace =
+        Duration.between(
+            Instant.now(),
+            Instant.parse(resource.getMetadata().getDeletionTimestamp()).plus(work.removalDelay()));
+    boolean orphan = resource.getSpec().deletionPolicy() == Lifecycle.DeletionPolicy.ORPHAN;
     List<String> left =
         resource.hasFinalizer(DEPENDENTS)
             ? work.dependents().stream()
+                .filter(
+                    dependent -> !orphan || grace.isPositive() || dependent.isMarkedForDeletion())
                 .map(dependent -> dependent.getKind() + " " + dependent.getMetadata().getName())
                 .sorted()
                 .toList()
@@ -143,13 +155,18 @@ final class Round implements StepRunner.Owner {
       writer.setFinalizer(DEPENDENTS, false);
       return Optional.empty();
     }
+    String message =
+        "This deletion waits for the resources that name this one: %s. Delete them, or point them at another CoralCluster."
+            .formatted(String.join(", ", left));
     return Optional.of(
         new Outcome(
-            new Verdict(
-                Reason.WAITING_FOR_DEPENDENTS,
-                "This deletion waits for the resources that name this one: %s. Delete them, or point them at another CoralCluster."
-                    .formatted(String.join(", ", left))),
-            List.of()));
+            new Verdict(Reason.WAITING_FOR_DEPENDENTS, message),
+            orphan && grace.isPositive()
+                ? List.of(
+                    new Result.Waiting(
+                        new Step("its dependents", () -> Finding.FINE),
+                        Finding.waiting(message).after(grace)))
+                : List.of()));
   }
 
   private void report(Outcome outcome) {

@@ -80,12 +80,14 @@ final class Tracker {
         || !reenrol.equals(lastReenrol)) {
       settled = false;
       backoff.reset();
-      undone.clear();
     } else if (last.condition(Conditions.READY).filter(StatusCondition::holds).isPresent()) {
       settled = true;
     }
-    if (last != null
-        && !resource
+    // A rotated Secret is no edit, so a change of an input leaves the count as it is.
+    if (last == null
+        || !resource.getMetadata().getGeneration().equals(last.observedGeneration())
+        || !reenrol.equals(lastReenrol)
+        || !resource
             .annotation(Api.RECONCILE_AT)
             .equals(Optional.ofNullable(last.lastHandledReconcileAt()))) {
       undone.clear();

@@ -31,6 +31,7 @@ final class UndoneWrites {
 
   private static final class History {
     final String step;
+    final String intent;
     final List<Instant> undoneAt = new ArrayList<>();
     Instant latest = Instant.MIN;
 
@@ -40,8 +41,9 @@ final class UndoneWrites {
     /** A cloud can go on showing the old value for a while, which is nobody undoing anything. */
     boolean tookEffect;
 
-    History(String step) {
+    History(String step, String intent) {
       this.step = step;
+      this.intent = intent;
     }
   }
 
@@ -67,6 +69,9 @@ final class UndoneWrites {
     List<Write> parts = parts(change);
     Set<String> left = new HashSet<>();
     for (Write part : parts) {
+      // A write with another aim follows an edit of its inputs.
+      writes.computeIfPresent(
+          part, (_, last) -> last.intent.equals(intent(change, part)) ? last : null);
       History history = writes.get(part);
       if (history != null && history.made && history.tookEffect) {
         history.undoneAt.removeIf(time -> time.isBefore(forgotten));
@@ -91,7 +96,8 @@ final class UndoneWrites {
   void made(Step step, Change change) {
     stepsThatWrote.add(step.name);
     for (Write part : parts(change)) {
-      History history = writes.computeIfAbsent(part, _ -> new History(step.name));
+      History history =
+          writes.computeIfAbsent(part, _ -> new History(step.name, intent(change, part)));
       if (history.undoneAt.size() < MOST_TIMES) {
         history.latest = clock.instant();
         history.made = true;
@@ -111,6 +117,14 @@ final class UndoneWrites {
             .collect(Collectors.toSet());
     writes.values().forEach(history -> history.tookEffect |= fine.contains(history.step));
     stepsThatWrote.clear();
+  }
+
+  private static String intent(Change change, Write part) {
+    return change.intent()
+        + change.fields().stream()
+            .filter(field -> field.path().equals(part.field()))
+            .map(FieldChange::to)
+            .toList();
   }
 
   private static List<Write> parts(Change change) {

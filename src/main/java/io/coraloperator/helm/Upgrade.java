@@ -158,26 +158,27 @@ public final class Upgrade {
             Stamp.chartOf(chart),
             release.purpose);
     return new Change(
-        current.isEmpty() ? Change.Action.INSTALL : Change.Action.UPGRADE,
-        release.name().toString(),
-        fields,
-        () -> {
-          try {
-            release.write(
-                () ->
-                    release.helm.deploy(
-                        release.target.get(),
-                        release.name(),
-                        chart,
-                        values.get(),
-                        stamp,
-                        current.isEmpty()));
-          } catch (Problem failure) {
-            throw rollbackIsDue(failure, stamp)
-                ? new Problem(Reason.PROGRESSING, "Rolling back. " + failure.getMessage())
-                : failure;
-          }
-        });
+            current.isEmpty() ? Change.Action.INSTALL : Change.Action.UPGRADE,
+            release.name().toString(),
+            fields,
+            () -> {
+              try {
+                release.write(
+                    () ->
+                        release.helm.deploy(
+                            release.target.get(),
+                            release.name(),
+                            chart,
+                            values.get(),
+                            stamp,
+                            current.isEmpty()));
+              } catch (Problem failure) {
+                throw rollbackIsDue(failure, stamp)
+                    ? new Problem(Reason.PROGRESSING, "Rolling back. " + failure.getMessage())
+                    : failure;
+              }
+            })
+        .toward(chart + " " + values.get().tree());
   }
 
   private boolean rollbackIsDue(Problem failure, Stamp stamp) {

@@ -77,6 +77,9 @@ class ClaimsTest {
       Of two holders the later yields         | a/x id=1 HELD            | b/y id=1 HELD age=9                     | Denied
       Of two holders the earlier stays        | a/x id=1 HELD age=9      | b/y id=1 HELD                           | Granted
       A lost status is waited for             | a/x id=1                 | b/y id=1 UNSEEN FINALIZER age=9         | Wait
+      So is one that could not ask yet        | a/x id=1                 | b/y id=1 UNPROVEN FINALIZER             | Wait
+      Unless a stranger has suspended it      | a/x id=1 REQUESTED       | b/y id=1 UNPROVEN FINALIZER FROZEN      | Granted
+      Or it may be on any cluster             | a/x id=1 REQUESTED       | a/y UNPROVEN FINALIZER                  | Granted
       Refusals for under an hour cost nothing | a/x id=1                 | b/y id=1 HELD refused=59                | Denied
       An hour of refusals does                | a/x id=1 REQUESTED       | b/y id=1 HELD refused=60                | Granted
       But not to a stranger with no id        | a/x uid=u REQUESTED      | b/y uid=u HELD refused=60               | Denied
@@ -106,6 +109,7 @@ class ClaimsTest {
       An older neighbour that reaches none  | a/y age=99                       | Vacant     | Vacant
       A stranger that cannot act            | b/y id=1 uid=u FINALIZER         | Vacant     | Vacant
       A stranger in Plan mode               | b/y id=1 uid=u STANDBY FROZEN    | Vacant     | Vacant
+      One that does not answer the offer    | b/y id=1 uid=u STANDBY SILENT    | Obstructed | Vacant
       One before its first pass             | a/y id=1 UNSEEN                  | Undecided  | Undecided
       One that is leaving too               | a/y id=1 uid=u STANDBY LEAVING   | Vacant     | Vacant
       One that names another release        | a/y id=1 uid=u STANDBY release=r | Vacant     | Vacant

@@ -204,6 +204,11 @@ class ClaimIT extends EksSandboxTest {
       awaitReason(holder, "ClusterUnreachable");
       assertThat(holder.at("/status/claim").has("refusedSince")).isFalse();
     }
+    aws.deny("iam:GetRole");
+    pass(holder);
+    awaitReason(holder, "CloudAccessDenied");
+    assertThat(holder.at("/status/claim").has("refusedSince")).isFalse();
+    aws.allow("iam:GetRole");
     secret("kubeconfig", Map.of("value", target.kubeconfig("token: revoked")));
     awaitReason(holder, "ClusterAccessDenied");
     assertThat(holder.at("/status/claim").has("refusedSince")).isTrue();
@@ -219,6 +224,22 @@ class ClaimIT extends EksSandboxTest {
 
     var mark = traffic.mark();
     disconnect(holder);
+    assertThat(writesSince(mark)).isEmpty();
+  }
+
+  @Test
+  void aHolderThatComesBackFromABackupWithNoStatusKeepsItsClaim() {
+    var holder = connect("");
+    var waiting = declare("waiting", "agent: {chart: {version: 1.1.0}}");
+    awaitReason(waiting, "AlreadyClaimed");
+    awaitReason(holder.edit("spec: {suspend: true}"), "Suspended");
+    var mark = traffic.mark();
+
+    awaitReason(holder.editStatus("status: null"), "Suspended");
+    pass(waiting);
+    awaitReady(holder.edit("spec: {suspend: false}"));
+
+    awaitReason(waiting, "AlreadyClaimed");
     assertThat(writesSince(mark)).isEmpty();
   }
 }

@@ -44,6 +44,18 @@ class RemovalIT extends EksSandboxTest {
         "clusterRef: {name: %s}, %s".formatted(clusterName, CLASSES));
   }
 
+  private KubeObject addonOfDevIn(String other) {
+    return apply(
+        """
+        {apiVersion: coral-operator.io/v1alpha1, kind: CoralCluster, metadata: {name: dev, namespace: %1$s},
+         spec: {clusterResourceId: '%2$s', accountRef: {name: %3$s}}}
+        ---
+        {apiVersion: coral-operator.io/v1alpha1, kind: CoralAddon, metadata: {name: classes, namespace: %1$s},
+         spec: {clusterRef: {name: dev}, %4$s}}
+        """
+            .formatted(other, dev.arn(), namespace, CLASSES));
+  }
+
   private KubeObject pool() {
     account.edit("spec: {allowedRoles: ['*']}");
     return applyCoral(
@@ -156,16 +168,18 @@ class RemovalIT extends EksSandboxTest {
     account.edit("spec: {allowedNamespaces: ['*']}");
     var prod = connect("");
     var classes = addon("prod");
-    var theirs =
-        apply(
-            """
-        {apiVersion: coral-operator.io/v1alpha1, kind: CoralCluster, metadata: {name: dev, namespace: %1$s},
-         spec: {clusterResourceId: '%2$s', accountRef: {name: %3$s}}}
-        ---
-        {apiVersion: coral-operator.io/v1alpha1, kind: CoralAddon, metadata: {name: classes, namespace: %1$s},
-         spec: {clusterRef: {name: dev}, %4$s}}
-        """
-                .formatted(other, dev.arn(), namespace, CLASSES));
+    var theirs = addonOfDevIn(other);
+    var orphaned =
+        declare(
+            "orphaned",
+            "clusterResourceId: '%s', agent: null, deletionPolicy: Orphan".formatted(dev.arn()));
+    awaitReady(
+        applyCoral(
+            "CoralAddon",
+            "stays",
+            "clusterRef: {name: orphaned}, serviceDnsMappings: {db: {targetDns: db.example.com}}"));
+    await("the cluster to know of its add-on", () -> !orphaned.finalizers().isEmpty());
+    orphaned.deleteUnconfirmed();
     awaitReady(classes);
     awaitReady(theirs);
 
@@ -190,6 +204,8 @@ class RemovalIT extends EksSandboxTest {
     assertThat(traffic.since(mark, call -> call.write() && call.subject().contains("zoorik")))
         .isNotEmpty()
         .allMatch(it -> !it.time().isBefore(Instant.parse(removal.path("startsAt").asText())));
+
+    awaitGone(orphaned);
 
     operator().restart();
     theirs.deleteUnconfirmed();
@@ -317,5 +333,43 @@ class RemovalIT extends EksSandboxTest {
     follow("The operator is gone");
     parts.forEach(this::awaitGone);
     assertThat(writesSince(mark)).isEmpty();
+  }
+
+  @Test
+  void aSuspendedRemovalCountsAndSoDoesAnAccountThatHasGone() {
+    addSecondCluster();
+    String other = namespace + "-other";
+    management().createNamespace(other);
+    account.edit("spec: {allowedNamespaces: ['*']}");
+    var prod = connect("");
+    var theirs = addonOfDevIn(other);
+    awaitReady(theirs);
+    awaitReason(prod.edit("spec: {suspend: true}"), "Suspended");
+    operator().stop();
+    account.edit("metadata: {finalizers: null}").delete();
+    prod.deleteUnconfirmed();
+    theirs.deleteUnconfirmed();
+
+    operator().start();
+
+    awaitHeld(theirs);
+    awaitHeld(prod.edit("spec: {suspend: false}"));
+  }
+
+  @Test
+  void aDisconnectThatTheLastReleaseBeganIsNeverHeld() {
+    addSecondCluster();
+    var clusters = List.of(declare(""), declareDev());
+    clusters.forEach(this::awaitReady);
+    operator().stop();
+    for (var begun : clusters) {
+      begun.editStatus(
+          "status: {claim: null, disconnect: {startedAt: '%s'}}".formatted(Instant.now()));
+      begun.deleteUnconfirmed();
+    }
+
+    operator().start();
+
+    clusters.forEach(this::awaitGone);
   }
 }

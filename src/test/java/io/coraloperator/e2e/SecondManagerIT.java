@@ -3,6 +3,7 @@ package io.coraloperator.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coraloperator.sandbox.kube.KubeObject;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Something else keeps undoing what the operator writes. */
@@ -18,7 +19,8 @@ class SecondManagerIT extends AgentTest {
     for (int round = 0; round < 4; round++) {
       await("the repair", () -> config().at("/data/clusterName").asText().isEmpty());
       config().editAs("terraform", "data: {clusterName: theirs}");
-      wake(cluster);
+      // A rotated Secret starts a pass, and is no edit.
+      secret("kubeconfig", Map.of("value", target.adminKubeconfig() + "\n# rotation " + round));
     }
     assertThat(awaitReason(cluster, "ManagedElsewhere").getMessage())
         .contains("terraform", "data.clusterName", "zoorik-agent-config");

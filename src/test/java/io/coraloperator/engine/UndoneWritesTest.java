@@ -83,4 +83,16 @@ class UndoneWritesTest {
     pass("trust", "tags");
     assertThat(written).contains("tags");
   }
+
+  @Test
+  void writesThatFollowEditedInputsAreNoFight() {
+    for (int edit = 0; edit < 10; edit++) {
+      var step = new Step("the release", () -> Finding.FINE);
+      Change upgrade =
+          new Change(Change.Action.UPGRADE, "Helm release x", List.of(), () -> {})
+              .toward("values " + edit % 2);
+      assertThat(history.judge(upgrade).left()).isEmpty();
+      history.made(step, upgrade);
+    }
+  }
 }
