@@ -385,6 +385,13 @@
         <version>3.5.4</version>
         <configuration>
           <argLine>@{argLine} @hack/sandbox.jvm-flags</argLine>
+          <systemPropertyVariables>
+            <inProcess>true</inProcess>
+          </systemPropertyVariables>
+          <environmentVariables>
+            <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+          </environmentVariables>
+          <forkCount>${sandboxes}</forkCount>
         </configuration>
       </plugin>
       <plugin>

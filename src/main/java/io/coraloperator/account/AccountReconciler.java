@@ -1,26 +1,26 @@
 package io.coraloperator.account;
 
-import io.coraloperator.api.CoralAccount;
-import io.coraloperator.cluster.AccountUsers;
-import io.coraloperator.engine.Engine;
-import io.coraloperator.engine.Observation;
-import io.coraloperator.engine.Observer;
-import io.coraloperator.engine.Shards;
-import io.coraloperator.engine.Teardown;
+import io.coraloperator.api.account.CoralAccount;
+import io.coraloperator.fleet.AccountUsers;
+import io.coraloperator.operator.CheckController;
+import io.coraloperator.operator.CheckedResource;
+import io.coraloperator.operator.Services;
+import io.coraloperator.operator.watch.Shards;
+import io.coraloperator.operator.watch.Teardown;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import jakarta.inject.Singleton;
 
-/** Runs CoralAccounts. {@link AccountWork} says what that means. */
+/** Runs CoralAccounts. {@link AccountChecks} says what that means. */
 @Singleton
 @ControllerConfiguration(name = "coralaccount")
-public final class AccountReconciler extends Observer<CoralAccount> {
+public final class AccountReconciler extends CheckController<CoralAccount> {
   private final Clouds clouds;
   private final AccountUsers users;
   private final Teardown teardown;
   private final Shards shards;
 
-  AccountReconciler(Engine.Services services, Clouds clouds, AccountUsers users, Shards shards) {
-    super(services);
+  AccountReconciler(Services services, Clouds clouds, AccountUsers users, Shards shards) {
+    super(CoralAccount.class, services);
     this.clouds = clouds;
     this.users = users;
     this.teardown = services.teardown();
@@ -28,7 +28,7 @@ public final class AccountReconciler extends Observer<CoralAccount> {
   }
 
   @Override
-  protected Passes<CoralAccount> follow(Observation observation) {
-    return new AccountWork(observation, clouds, users, teardown, shards.ownName());
+  protected Checks<CoralAccount> follow(CheckedResource checked) {
+    return new AccountChecks(checked, clouds, users, teardown, shards.ownName());
   }
 }

@@ -1,17 +1,30 @@
 package io.coraloperator.addon;
 
-import io.coraloperator.api.AddonSpec;
-import io.coraloperator.api.CoralAddon;
-import io.coraloperator.cluster.Clusters;
-import io.coraloperator.cluster.Fleet;
-import io.coraloperator.cluster.PartContext;
-import io.coraloperator.cluster.PartEngine;
-import io.coraloperator.engine.Claim;
-import io.coraloperator.engine.Once;
-import io.coraloperator.engine.Pass;
-import io.coraloperator.engine.Work;
+import io.coraloperator.addon.service.CloudWatchAgent;
+import io.coraloperator.addon.service.ClusterAutoscaler;
+import io.coraloperator.addon.service.CoreService;
+import io.coraloperator.addon.service.ExternalDns;
+import io.coraloperator.addon.service.FluentBit;
+import io.coraloperator.addon.service.LoadBalancerController;
+import io.coraloperator.api.addon.AddonSpec;
+import io.coraloperator.api.addon.CoralAddon;
+import io.coraloperator.cloud.addon.Addon;
+import io.coraloperator.cloud.addon.AddonContext;
+import io.coraloperator.cloud.addon.InstalledService;
+import io.coraloperator.cloud.addon.PlainObjects;
+import io.coraloperator.cloud.aws.addon.FargateLogging;
+import io.coraloperator.cloud.aws.addon.ManagedAddon;
+import io.coraloperator.fleet.Clusters;
+import io.coraloperator.fleet.Fleet;
+import io.coraloperator.fleet.PartContext;
+import io.coraloperator.fleet.PartController;
 import io.coraloperator.helm.Helm;
 import io.coraloperator.helm.ReleaseName;
+import io.coraloperator.operator.DesiredState;
+import io.coraloperator.operator.ReconcileContext;
+import io.coraloperator.operator.Services;
+import io.coraloperator.operator.claim.Claim;
+import io.coraloperator.plan.Lazy;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import jakarta.inject.Singleton;
 import java.util.Optional;
@@ -19,31 +32,32 @@ import java.util.Optional;
 /** Runs CoralAddons. Each sort of {@link Addon} lists what that means. */
 @Singleton
 @ControllerConfiguration(name = "coraladdon")
-public final class AddonReconciler extends PartEngine<CoralAddon> {
+public final class AddonReconciler extends PartController<CoralAddon> {
   private final Helm helm;
   private final Fleet fleet;
 
   AddonReconciler(Services services, Clusters clusters, Helm helm, Fleet fleet) {
-    super(services, clusters.parts(CoralAddon.class));
+    super(CoralAddon.class, services, clusters);
     this.helm = helm;
     this.fleet = fleet;
   }
 
   @Override
-  protected Work work(CoralAddon addon, PartContext<CoralAddon> context, Pass pass) {
-    return new AddonWork(
+  protected DesiredState desired(
+      CoralAddon addon, PartContext<CoralAddon> parent, ReconcileContext context) {
+    return new DesiredAddon(
         addon,
-        context,
-        new Once<>(() -> new Site(addon, context.cluster(), fleet, pass)),
+        parent,
+        new Lazy<>(() -> new AddonContext(addon, parent.cluster(), fleet, context)),
         this::choose);
   }
 
   /** Empty for an add-on that has no chart. */
   static Optional<ReleaseName> releaseOf(AddonSpec spec) {
-    return service(spec).map(service -> Installed.nameOf(spec, service.upstream()));
+    return service(spec).map(service -> InstalledService.nameOf(spec, service.upstream()));
   }
 
-  private Addon choose(Site site, Claim claim) {
+  private Addon choose(AddonContext site, Claim claim) {
     AddonSpec spec = site.spec();
     if (spec.managed() != null) {
       return new ManagedAddon(site, spec.managed());

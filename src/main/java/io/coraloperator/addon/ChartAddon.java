@@ -2,13 +2,15 @@ package io.coraloperator.addon;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.coraloperator.api.AddonChart;
-import io.coraloperator.engine.Claim;
-import io.coraloperator.engine.Finding;
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Reason;
-import io.coraloperator.engine.Step;
-import io.coraloperator.engine.Steps;
+import io.coraloperator.addon.service.CoreService;
+import io.coraloperator.api.addon.AddonChart;
+import io.coraloperator.cloud.addon.Addon;
+import io.coraloperator.cloud.addon.AddonContext;
+import io.coraloperator.cloud.addon.AddonOutputs;
+import io.coraloperator.cloud.addon.InstalledService;
+import io.coraloperator.cloud.addon.SecondCopy;
+import io.coraloperator.cloud.addon.ServiceAccess;
+import io.coraloperator.cloud.addon.UpstreamChart;
 import io.coraloperator.helm.Chart;
 import io.coraloperator.helm.Crds;
 import io.coraloperator.helm.Helm;
@@ -17,24 +19,30 @@ import io.coraloperator.helm.Repair;
 import io.coraloperator.helm.Revision;
 import io.coraloperator.helm.Rollout;
 import io.coraloperator.helm.Upgrade;
+import io.coraloperator.operator.claim.Claim;
+import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.Step;
+import io.coraloperator.plan.Steps;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /** A core service: its identity in the cloud, and its upstream chart in the cluster. */
-final class ChartAddon implements Addon {
-  private final Site site;
+public final class ChartAddon implements Addon {
+  private final AddonContext site;
   private final CoreService service;
-  private final Installed installed;
+  private final InstalledService installed;
   private final Release release;
-  private final CloudSide cloud;
+  private final ServiceAccess cloud;
   private final ServiceValues values;
   private final AddonChart source;
 
-  ChartAddon(Site site, CoreService service, Helm helm) {
+  ChartAddon(AddonContext site, CoreService service, Helm helm) {
     this.site = site;
     this.service = service;
-    installed = new Installed(site, service.upstream(), helm);
+    installed = new InstalledService(site, service.upstream(), helm);
     release = installed.release;
     cloud = service.cloudSide(installed);
     values = new ServiceValues(installed, service, cloud);
@@ -129,7 +137,7 @@ final class ChartAddon implements Addon {
   }
 
   @Override
-  public void report(Outputs outputs) {
+  public void report(AddonOutputs outputs) {
     site.cluster()
         .target()
         .known()
@@ -143,7 +151,7 @@ final class ChartAddon implements Addon {
   }
 
   private Chart chart() {
-    Upstream upstream = installed.upstream;
+    UpstreamChart upstream = installed.upstream;
     Optional<String> installedVersion = release.current().map(Revision::chartVersion);
     return Chart.of(
         requireNonNullElse(source.repository(), upstream.repository()),
@@ -151,7 +159,7 @@ final class ChartAddon implements Addon {
         requireNonNullElse(source.version(), installedVersion.orElse(upstream.version())),
         source.pullSecretRef(),
         site.resource().getMetadata().getNamespace(),
-        site.pass());
+        site.context());
   }
 
   private void requireOursOrAbsent(Chart chart) {

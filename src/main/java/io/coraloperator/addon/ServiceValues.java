@@ -5,11 +5,17 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.coraloperator.api.PodOptions;
-import io.coraloperator.engine.Once;
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Reason;
+import io.coraloperator.addon.service.CoreService;
+import io.coraloperator.api.addon.PodOptions;
+import io.coraloperator.cloud.addon.AddonContext;
+import io.coraloperator.cloud.addon.InstalledService;
+import io.coraloperator.cloud.addon.JsonBuilder;
+import io.coraloperator.cloud.addon.ServiceAccess;
+import io.coraloperator.cloud.aws.addon.EksServiceAccess;
 import io.coraloperator.helm.Values;
+import io.coraloperator.plan.Lazy;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -19,20 +25,20 @@ import java.util.stream.Stream;
 final class ServiceValues {
   /** The two ways in which a pod is told to take an IAM role by IRSA. */
   private static final Pattern NAMES_A_ROLE =
-      Pattern.compile("(?i)" + Pattern.quote(EksSide.ROLE_ANNOTATION) + "|AWS_ROLE_ARN");
+      Pattern.compile("(?i)" + Pattern.quote(EksServiceAccess.ROLE_ANNOTATION) + "|AWS_ROLE_ARN");
 
-  private final Installed installed;
-  private final Once<Values> free;
-  private final Once<Values> complete;
+  private final InstalledService installed;
+  private final Lazy<Values> free;
+  private final Lazy<Values> complete;
 
-  ServiceValues(Installed installed, CoreService service, CloudSide cloud) {
+  ServiceValues(InstalledService installed, CoreService service, ServiceAccess cloud) {
     this.installed = installed;
-    free = new Once<>(() -> free(installed));
+    free = new Lazy<>(() -> free(installed));
     complete =
-        new Once<>(
+        new Lazy<>(
             () -> {
               Values users = free.get();
-              Tree typed = new Tree();
+              JsonBuilder typed = new JsonBuilder();
               service.values(installed, typed);
               cloud.values(typed);
               common(installed, service, typed);
@@ -86,14 +92,14 @@ final class ServiceValues {
    * Whether the service account is somebody else's to keep, and carries just the role that the
    * manifest names.
    */
-  private static boolean hasNamedRole(Installed installed) {
+  private static boolean hasNamedRole(InstalledService installed) {
     return installed
-        .serviceAccountAnnotation(EksSide.ROLE_ANNOTATION)
+        .serviceAccountAnnotation(EksServiceAccess.ROLE_ANNOTATION)
         .filter(arn -> arn.equals(installed.site.spec().roleOrDefault().arn()))
         .isPresent();
   }
 
-  private static void common(Installed installed, CoreService service, Tree values) {
+  private static void common(InstalledService installed, CoreService service, JsonBuilder values) {
     values.set(installed.upstream.serviceAccountValues() + ".name", installed.serviceAccount);
     PodOptions pods = installed.site.spec().pods();
     if (pods == null) {
@@ -113,14 +119,14 @@ final class ServiceValues {
     }
   }
 
-  private static Values free(Installed installed) {
-    Site site = installed.site;
+  private static Values free(InstalledService installed) {
+    AddonContext site = installed.site;
     Values values =
         Values.declared(
             requireNonNullElse(site.spec().valuesFrom(), List.of()),
             site.spec().values(),
             site.resource().getMetadata().getNamespace(),
-            site.pass());
+            site.context());
     String account = installed.upstream.serviceAccountValues();
     if (values.covers(path(account, "name"))
         || !(at(values, path(account, "create")).asBoolean(true) || hasNamedRole(installed))) {
@@ -134,7 +140,7 @@ final class ServiceValues {
       throw new Problem(
           Reason.INVALID_VALUES,
           "The values may not choose an IAM role: they cannot hold %s or AWS_ROLE_ARN, and %s.annotations must map plain text to plain text on one line. Name an existing role in spec.role.arn."
-              .formatted(EksSide.ROLE_ANNOTATION, account));
+              .formatted(EksServiceAccess.ROLE_ANNOTATION, account));
     }
     return values;
   }

@@ -1,13 +1,13 @@
 package io.coraloperator.agent;
 
-import io.coraloperator.api.AgentSpec;
-import io.coraloperator.engine.Change;
-import io.coraloperator.engine.Finding;
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Read;
-import io.coraloperator.engine.Reason;
-import io.coraloperator.engine.Redactor;
-import io.coraloperator.engine.Step;
+import io.coraloperator.api.cluster.AgentSpec;
+import io.coraloperator.plan.Change;
+import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Read;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.Redactor;
+import io.coraloperator.plan.Step;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.readiness.Readiness;
@@ -23,12 +23,12 @@ final class AgentStop {
   private static final String STILL_LISTED =
       "Coral's control plane was not told of the disconnect, so the cluster stays in the console: remove it there.";
 
-  private final Installation agent;
+  private final InstalledAgent agent;
   private final ControlPlane controlPlane;
   private final Redactor redactor;
   private final Instant deadline;
 
-  AgentStop(Installation agent, ControlPlane controlPlane, Redactor redactor, Instant startedAt) {
+  AgentStop(InstalledAgent agent, ControlPlane controlPlane, Redactor redactor, Instant startedAt) {
     this.agent = agent;
     this.controlPlane = controlPlane;
     this.redactor = redactor;
@@ -38,7 +38,7 @@ final class AgentStop {
   /** False once there is no more point in waiting for the agent before its rights are revoked. */
   boolean canBeConfirmed() {
     return switch (Read.of(this::pods)) {
-      case Read.Found(List<Pod> pods) -> pods.isEmpty() || Instant.now().isBefore(deadline);
+      case Read.Found(List<Pod> pods) -> pods.isEmpty() || agent.cluster.now().isBefore(deadline);
       // An agent that cannot be seen may be running.
       case Read.Failed<List<Pod>> _, Read.Absent<List<Pod>> _ -> false;
     };
@@ -76,7 +76,7 @@ final class AgentStop {
       return Finding.FINE;
     }
     List<Change> stranded = pods.stream().filter(this::stranded).map(this::forceOut).toList();
-    if (stranded.isEmpty() && Instant.now().isAfter(deadline)) {
+    if (stranded.isEmpty() && agent.cluster.now().isAfter(deadline)) {
       throw new Problem(
           Reason.AGENT_NOT_STOPPED,
           "The agent's pod %s has not stopped within 90 s. Find what holds it with kubectl describe in the cluster."

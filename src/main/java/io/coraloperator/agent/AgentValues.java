@@ -3,17 +3,17 @@ package io.coraloperator.agent;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.coraloperator.agent.identity.AgentIdentity;
-import io.coraloperator.api.AgentSpec;
-import io.coraloperator.api.ClusterId;
-import io.coraloperator.engine.Once;
-import io.coraloperator.engine.Pass;
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Reason;
-import io.coraloperator.engine.Redactor;
-import io.coraloperator.engine.Step;
-import io.coraloperator.engine.Yaml;
+import io.coraloperator.api.cluster.AgentSpec;
+import io.coraloperator.api.cluster.ClusterId;
+import io.coraloperator.cloud.agent.AgentIdentity;
 import io.coraloperator.helm.Values;
+import io.coraloperator.plan.Lazy;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.Redactor;
+import io.coraloperator.plan.RunContext;
+import io.coraloperator.plan.Step;
+import io.coraloperator.yaml.Yaml;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -29,22 +29,22 @@ final class AgentValues {
       List.of("serviceAccount", "annotations", AgentIdentity.Binding.AZURE_CLIENT);
 
   private final AgentSpec spec;
-  private final Installation agent;
+  private final InstalledAgent agent;
   private final Redactor redactor;
-  private final Once<Values> declared;
+  private final Lazy<Values> declared;
 
-  AgentValues(AgentSpec spec, Installation agent, Pass pass) {
+  AgentValues(AgentSpec spec, InstalledAgent agent, RunContext context) {
     this.spec = spec;
     this.agent = agent;
-    this.redactor = pass.redactor();
+    this.redactor = context.redactor();
     this.declared =
-        new Once<>(
+        new Lazy<>(
             () ->
                 Values.declared(
                     spec.valuesFrom(),
                     spec.values(),
                     agent.cluster.resource().getMetadata().getNamespace(),
-                    pass));
+                    context));
   }
 
   Step step() {

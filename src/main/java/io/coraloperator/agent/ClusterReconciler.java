@@ -1,19 +1,20 @@
 package io.coraloperator.agent;
 
-import io.coraloperator.api.CoralCluster;
-import io.coraloperator.cluster.Clusters;
-import io.coraloperator.cluster.Fleet;
-import io.coraloperator.engine.Engine;
-import io.coraloperator.engine.Pass;
-import io.coraloperator.engine.Work;
+import io.coraloperator.api.cluster.CoralCluster;
+import io.coraloperator.fleet.Clusters;
+import io.coraloperator.fleet.Fleet;
 import io.coraloperator.helm.Helm;
+import io.coraloperator.operator.DesiredState;
+import io.coraloperator.operator.ManagedController;
+import io.coraloperator.operator.ReconcileContext;
+import io.coraloperator.operator.Services;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import jakarta.inject.Singleton;
 
 /** Runs CoralClusters. {@link Connect} and {@link Disconnect} list what that means. */
 @Singleton
 @ControllerConfiguration(name = "coralcluster")
-public final class ClusterReconciler extends Engine<CoralCluster> {
+public final class ClusterReconciler extends ManagedController<CoralCluster> {
   private final Fleet fleet;
   private final Clusters clusters;
   private final Helm helm;
@@ -21,7 +22,7 @@ public final class ClusterReconciler extends Engine<CoralCluster> {
 
   ClusterReconciler(
       Services services, Fleet fleet, Clusters clusters, Helm helm, ControlPlane controlPlane) {
-    super(services);
+    super(CoralCluster.class, services);
     this.fleet = fleet;
     this.clusters = clusters;
     this.helm = helm;
@@ -29,8 +30,12 @@ public final class ClusterReconciler extends Engine<CoralCluster> {
   }
 
   @Override
-  protected Work work(CoralCluster cluster, Pass pass) {
-    return new ClusterWork(
-        new Installation(clusters.open(cluster, pass), helm), fleet, clusters, controlPlane, pass);
+  protected DesiredState desired(CoralCluster cluster, ReconcileContext context) {
+    return new DesiredCluster(
+        new InstalledAgent(clusters.open(cluster, context), helm),
+        fleet,
+        clusters,
+        controlPlane,
+        context);
   }
 }

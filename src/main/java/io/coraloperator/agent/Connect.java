@@ -1,22 +1,22 @@
 package io.coraloperator.agent;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.coraloperator.agent.identity.AgentIdentity;
-import io.coraloperator.api.AgentChart;
-import io.coraloperator.api.AgentSpec;
-import io.coraloperator.engine.Finding;
-import io.coraloperator.engine.Once;
-import io.coraloperator.engine.Pass;
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Reason;
-import io.coraloperator.engine.Step;
-import io.coraloperator.engine.Steps;
+import io.coraloperator.api.cluster.AgentChart;
+import io.coraloperator.api.cluster.AgentSpec;
+import io.coraloperator.cloud.agent.AgentIdentity;
 import io.coraloperator.helm.Chart;
 import io.coraloperator.helm.Mark;
 import io.coraloperator.helm.Repair;
 import io.coraloperator.helm.Restart;
 import io.coraloperator.helm.Rollout;
 import io.coraloperator.helm.Upgrade;
+import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Lazy;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.RunContext;
+import io.coraloperator.plan.Step;
+import io.coraloperator.plan.Steps;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,22 +32,22 @@ final class Connect {
   final Enrolment enrolment;
 
   private final AgentSpec spec;
-  private final Installation agent;
+  private final InstalledAgent agent;
   private final Optional<AgentIdentity> identity;
   private final AgentValues values;
   private final Upgrade upgrade;
 
   Connect(
       AgentSpec spec,
-      Installation agent,
+      InstalledAgent agent,
       Optional<AgentIdentity> identity,
       ControlPlane controlPlane,
-      Pass pass) {
+      RunContext context) {
     this.spec = spec;
     this.agent = agent;
     this.identity = identity;
-    this.values = new AgentValues(spec, agent, pass);
-    this.enrolment = new Enrolment(spec, agent, controlPlane, pass);
+    this.values = new AgentValues(spec, agent, context);
+    this.enrolment = new Enrolment(spec, agent, controlPlane, context);
     AgentChart source = spec.chart();
     Chart chart =
         Chart.of(
@@ -56,12 +56,12 @@ final class Connect {
             source.version(),
             source.pullSecretRef(),
             agent.cluster.resource().getMetadata().getNamespace(),
-            pass);
+            context);
     this.upgrade =
         new Upgrade(
             agent.release,
             chart,
-            new Once<>(
+            new Lazy<>(
                 () ->
                     values.complete(
                         identity.map(AgentIdentity::binding), enrolment.keepsWiring())));

@@ -2,11 +2,11 @@ package io.coraloperator.agent;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import io.coraloperator.engine.Once;
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Reason;
-import io.coraloperator.engine.Trust;
-import io.coraloperator.engine.Yaml;
+import io.coraloperator.plan.Lazy;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.support.Trust;
+import io.coraloperator.yaml.Yaml;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.net.URI;
@@ -35,11 +35,11 @@ final class ControlPlane {
 
   private record Reply(int status, JsonNode body) {}
 
-  private final Once<HttpClient> http;
+  private final Lazy<HttpClient> http;
 
   ControlPlane(Trust trust) {
     http =
-        new Once<>(
+        new Lazy<>(
             () ->
                 HttpClient.newBuilder()
                     .sslContext(trust.sslContext())

@@ -3,8 +3,8 @@ package io.coraloperator.agent;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.Api;
 import io.coraloperator.api.FieldChange;
-import io.coraloperator.engine.Redactor;
-import io.coraloperator.target.LiveObjects;
+import io.coraloperator.kube.LiveObjects;
+import io.coraloperator.plan.Redactor;
 import java.util.Optional;
 
 /** What the agent got for its connect token, and the Secret where it keeps that. */

@@ -2,17 +2,17 @@ package io.coraloperator.agent;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.coraloperator.agent.handback.HandBack;
-import io.coraloperator.agent.identity.AgentIdentity;
-import io.coraloperator.api.DisconnectRecord;
-import io.coraloperator.cluster.Absence;
-import io.coraloperator.engine.Change;
-import io.coraloperator.engine.Finding;
-import io.coraloperator.engine.Once;
-import io.coraloperator.engine.Read;
-import io.coraloperator.engine.Redactor;
-import io.coraloperator.engine.Step;
-import io.coraloperator.engine.Steps;
+import io.coraloperator.api.cluster.DisconnectRecord;
+import io.coraloperator.cloud.ClusterAbsence;
+import io.coraloperator.cloud.agent.AgentIdentity;
 import io.coraloperator.helm.ReleaseName;
+import io.coraloperator.plan.Change;
+import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Lazy;
+import io.coraloperator.plan.Read;
+import io.coraloperator.plan.Redactor;
+import io.coraloperator.plan.Step;
+import io.coraloperator.plan.Steps;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -22,16 +22,16 @@ import java.util.stream.Stream;
 /** Takes Coral off a cluster, in the vendor's order. Every step finds its own place again. */
 final class Disconnect {
 
-  private final Installation agent;
+  private final InstalledAgent agent;
   private final Optional<AgentIdentity> identity;
   private final AgentStop stop;
 
   private final Instant startedAt;
   private Optional<Instant> revokedAt;
-  private final Absence absence;
+  private final ClusterAbsence absence;
 
   Disconnect(
-      Installation agent,
+      InstalledAgent agent,
       Optional<AgentIdentity> identity,
       ControlPlane controlPlane,
       Redactor redactor) {
@@ -40,10 +40,12 @@ final class Disconnect {
     Optional<DisconnectRecord> last =
         Optional.ofNullable(agent.cluster.resource().lastStatus().disconnect());
     this.startedAt =
-        last.map(DisconnectRecord::startedAt).map(Instant::parse).orElseGet(Step::nextSecond);
+        last.map(DisconnectRecord::startedAt)
+            .map(Instant::parse)
+            .orElseGet(() -> Step.nextSecond(agent.cluster.now()));
     this.revokedAt = last.map(DisconnectRecord::accessRevokedAt).map(Instant::parse);
     this.absence =
-        new Absence(agent.cluster, last.map(DisconnectRecord::notFoundSince).orElse(null));
+        new ClusterAbsence(agent.cluster, last.map(DisconnectRecord::notFoundSince).orElse(null));
     this.stop = new AgentStop(agent, controlPlane, redactor, startedAt);
   }
 
@@ -63,7 +65,7 @@ final class Disconnect {
       steps.add(absence.confirmation());
       return;
     }
-    var anothers = new Once<>(this::agentIsAnothers);
+    var anothers = new Lazy<>(this::agentIsAnothers);
     Read<Boolean> read = Read.of(anothers);
     if (read instanceof Read.Found(Boolean stays) && stays) {
       steps.add(
@@ -85,7 +87,8 @@ final class Disconnect {
     Step told = steps.add(stop.notifyControlPlane().needs(stopped));
     List<Step> cloudDone =
         awaitsStop ? restoreThenRevoke(steps, stopped) : revokeThenRestore(steps);
-    List<Step> handedBack = steps.addAll(HandBack.steps(agent.cluster.target()), stopped);
+    List<Step> handedBack =
+        steps.addAll(HandBack.steps(agent.cluster.target(), agent.cluster::now), stopped);
     Step uninstalled =
         steps.add(agent.release.removal().needs(told).needs(cloudDone).needs(handedBack));
     steps.add(new Step("the namespace zoorik-agent", this::namespaceGone).needs(uninstalled));
@@ -109,8 +112,10 @@ final class Disconnect {
             steps.add(
                 Step.waitUntil(
                         "checking the minimums once the revocation is in effect",
+                        agent.cluster::now,
                         () -> {
-                          revokedAt = revokedAt.or(() -> Optional.of(Step.nextSecond()));
+                          revokedAt =
+                              revokedAt.or(() -> Optional.of(Step.nextSecond(agent.cluster.now())));
                           return revokedAt.orElseThrow().plus(cloudIdentity.revocationDelay());
                         },
                         "Cloud access is revoked. The minimums are checked again once that has taken effect.")

@@ -2,20 +2,19 @@ package io.coraloperator.agent;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.coraloperator.api.AgentSpec;
 import io.coraloperator.api.Api;
 import io.coraloperator.api.SecretKeyRef;
-import io.coraloperator.engine.Finding;
-import io.coraloperator.engine.Once;
-import io.coraloperator.engine.Pass;
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Read;
-import io.coraloperator.engine.Reason;
-import io.coraloperator.engine.Step;
-import io.coraloperator.engine.StoredSecret;
+import io.coraloperator.api.cluster.AgentSpec;
 import io.coraloperator.helm.Mark;
+import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Lazy;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Read;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.RunContext;
+import io.coraloperator.plan.Step;
+import io.coraloperator.plan.StoredSecret;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -36,25 +35,25 @@ final class Enrolment {
 
   final TokenCopy copy;
   private final AgentSpec spec;
-  private final Installation agent;
+  private final InstalledAgent agent;
   private final ControlPlane controlPlane;
-  private final Pass pass;
-  private final Once<String> declared = new Once<>(this::readDeclared);
+  private final RunContext context;
+  private final Lazy<String> declared = new Lazy<>(this::readDeclared);
 
   /** The token that the agent should enrol with now, if it should. */
-  private final Once<Optional<String>> wanted = new Once<>(this::findWanted);
+  private final Lazy<Optional<String>> wanted = new Lazy<>(this::findWanted);
 
-  private final Once<Optional<String>> spent;
+  private final Lazy<Optional<String>> spent;
 
-  Enrolment(AgentSpec spec, Installation agent, ControlPlane controlPlane, Pass pass) {
+  Enrolment(AgentSpec spec, InstalledAgent agent, ControlPlane controlPlane, RunContext context) {
     this.spec = spec;
     this.agent = agent;
     this.controlPlane = controlPlane;
-    this.pass = pass;
-    this.copy = new TokenCopy(agent, pass.redactor());
+    this.context = context;
+    this.copy = new TokenCopy(agent, context.redactor());
     Optional<String> inStatus =
         Optional.ofNullable(agent.cluster.resource().lastStatus().spentToken());
-    this.spent = new Once<>(() -> agent.release.mark(Mark.SPENT_TOKEN).or(() -> inStatus));
+    this.spent = new Lazy<>(() -> agent.release.mark(Mark.SPENT_TOKEN).or(() -> inStatus));
   }
 
   /** The fingerprint of the token that the agent enrolled with. */
@@ -141,7 +140,7 @@ final class Enrolment {
   }
 
   private boolean enrolled() {
-    return Credential.read(agent.live, pass.redactor())
+    return Credential.read(agent.live, context.redactor())
         .filter(credential -> !credential.givenUp())
         .isPresent();
   }
@@ -178,7 +177,7 @@ final class Enrolment {
 
   private ControlPlane.TokenState lookUp(String token) {
     boolean justDelivered =
-        copy.holds(token) && copy.deliveredAfter(Instant.now().minus(STORING_TIME));
+        copy.holds(token) && copy.deliveredAfter(context.now().minus(STORING_TIME));
     ControlPlane.TokenState state = controlPlane.lookUp(spec.controlPlaneUrl(), token);
     return justDelivered && state == ControlPlane.TokenState.SPENT
         ? ControlPlane.TokenState.NOT_KNOWN_BAD
@@ -202,7 +201,7 @@ final class Enrolment {
           "The agent needs a connect token to enrol. Generate one in Coral's console, store it in a Secret under the key token, and name that in spec.agent.connectTokenSecretRef.");
     }
     StoredSecret secret =
-        pass.secret(agent.cluster.resource().getMetadata().getNamespace(), ref.name());
+        context.secret(agent.cluster.resource().getMetadata().getNamespace(), ref.name());
     String token = secret.require(requireNonNullElse(ref.key(), "token"));
     if (!token.matches("[!-~]{1,4096}")) {
       throw new Problem(

@@ -1,11 +1,11 @@
 package io.coraloperator.agent;
 
-import io.coraloperator.agent.identity.AgentIdentity;
-import io.coraloperator.api.AdoptedSettings;
-import io.coraloperator.api.ClusterStatus;
-import io.coraloperator.api.EksOptions;
-import io.coraloperator.engine.Read;
+import io.coraloperator.api.cluster.AdoptedSettings;
+import io.coraloperator.api.cluster.ClusterStatus;
+import io.coraloperator.api.cluster.EksOptions;
+import io.coraloperator.cloud.agent.AgentIdentity;
 import io.coraloperator.helm.Mark;
+import io.coraloperator.plan.Read;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * What is remembered of the agent's cloud identity. It is kept on the agent's release, because it
  * must outlast the identity, and an adopted one is not the operator's to tag.
  */
-record IdentityMarks(Installation agent) {
+record IdentityMarks(InstalledAgent agent) {
   /** Status stands in for a mark that release 0.1.0 did not write, or that cannot be read now. */
   AgentIdentity.Outputs recall() {
     ClusterStatus last = agent.cluster.resource().lastStatus();
@@ -30,7 +30,7 @@ record IdentityMarks(Installation agent) {
             .orElse(last.adopted()));
   }
 
-  /** What this pass has seen, over what was remembered. */
+  /** What this reconcile has seen, over what was remembered. */
   Map<Mark, String> of(AgentIdentity.Outputs seen) {
     Map<Mark, String> marks = new EnumMap<>(Mark.class);
     for (AgentIdentity.Outputs outputs : List.of(recall(), seen)) {

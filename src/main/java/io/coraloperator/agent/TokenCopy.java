@@ -5,16 +5,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.Api;
 import io.coraloperator.api.FieldChange;
-import io.coraloperator.engine.Change;
-import io.coraloperator.engine.Finding;
-import io.coraloperator.engine.Redactor;
-import io.coraloperator.engine.Step;
-import io.coraloperator.engine.Yaml;
 import io.coraloperator.helm.Mark;
 import io.coraloperator.helm.Release;
 import io.coraloperator.helm.Restart;
-import io.coraloperator.target.LiveObjects;
+import io.coraloperator.kube.LiveObjects;
+import io.coraloperator.plan.Change;
+import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Redactor;
+import io.coraloperator.plan.Step;
+import io.coraloperator.yaml.Yaml;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -29,12 +30,14 @@ final class TokenCopy {
   private static final String RESTART_DUE = Api.GROUP + "/restart-due";
 
   private final LiveObjects live;
+  private final InstantSource clock;
   private final Release release;
   private final Redactor redactor;
   private final Optional<String> request;
 
-  TokenCopy(Installation agent, Redactor redactor) {
+  TokenCopy(InstalledAgent agent, Redactor redactor) {
     this.live = agent.live;
+    this.clock = agent.cluster::now;
     this.release = agent.release;
     this.redactor = redactor;
     this.request = agent.cluster.resource().annotation(Api.REENROL_AT);
@@ -79,7 +82,7 @@ final class TokenCopy {
         .putObject("labels")
         .put("app.kubernetes.io/managed-by", Api.OPERATOR);
     ObjectNode annotations =
-        secret.withObject("/metadata/annotations").put(DELIVERED_AT, Instant.now().toString());
+        secret.withObject("/metadata/annotations").put(DELIVERED_AT, clock.instant().toString());
     request.ifPresent(answered -> annotations.put(Api.REENROL_AT, answered));
     if (restart) {
       annotations.put(RESTART_DUE, "true");

@@ -6,7 +6,7 @@ public final class Api {
   public static final String VERSION = "v1alpha1";
   public static final String CATEGORY = "coral";
 
-  /** Set to any new value, asks for a pass now. */
+  /** Set to any new value, asks for a reconcile now. */
   public static final String RECONCILE_AT = GROUP + "/reconcile-at";
 
   /** Set to any new value, enrols the agent again with the token that the manifest names. */
@@ -23,20 +23,20 @@ public final class Api {
 
   public static final String OPERATOR = "coral-operator";
 
-  static final String READY_STATUS = ".status.conditions[?(@.type==\"Ready\")].status";
-  static final String READY_REASON = ".status.conditions[?(@.type==\"Ready\")].reason";
-  static final String READY_MESSAGE = ".status.conditions[?(@.type==\"Ready\")].message";
-  static final String CREATED = ".metadata.creationTimestamp";
+  public static final String READY_STATUS = ".status.conditions[?(@.type==\"Ready\")].status";
+  public static final String READY_REASON = ".status.conditions[?(@.type==\"Ready\")].reason";
+  public static final String READY_MESSAGE = ".status.conditions[?(@.type==\"Ready\")].message";
+  public static final String CREATED = ".metadata.creationTimestamp";
 
   /** The name of a Kubernetes object. */
-  static final String NAME = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
+  public static final String NAME = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
 
   /** A name with no dot, such as a namespace's. */
-  static final String LABEL = "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$";
+  public static final String LABEL = "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$";
 
-  static final String ROLE_ARN = "^arn:aws[a-z-]*:iam::[0-9]{12}:role/[A-Za-z0-9_+=,.@/-]+$";
-  static final String DURATION = "^([0-9]+(ms|s|m|h))+$";
-  static final String ONE_LINE = "^[ -~]+$";
+  public static final String ROLE_ARN = "^arn:aws[a-z-]*:iam::[0-9]{12}:role/[A-Za-z0-9_+=,.@/-]+$";
+  public static final String DURATION = "^([0-9]+(ms|s|m|h))+$";
+  public static final String ONE_LINE = "^[ -~]+$";
 
   private Api() {}
 }

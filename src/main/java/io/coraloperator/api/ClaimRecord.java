@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public record ClaimRecord(
     @Required
         @JsonPropertyDescription(
-            "None: it has not shown that it can do the job. Unproven: it bears the finalizer, has lost its status, and could not ask yet.  Standby: it can, and waits. Requested: it is about to take the claim. Held: it manages the thing. Offered: it is handing over.")
+            "None: it has not shown that it can do the job. Unproven: it has the finalizer, has lost its status, and could not ask yet.  Standby: it can, and waits. Requested: it is about to take the claim. Held: it manages the thing. Offered: it is handing over.")
         State state,
     @JsonPropertyDescription("Since when it has held the claim, or waited for it.")
         @Nullable String since,

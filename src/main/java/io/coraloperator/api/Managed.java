@@ -4,7 +4,7 @@ import io.fabric8.kubernetes.api.model.Namespaced;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A namespaced kind that the engine runs. */
+/** A namespaced kind that the operator runs. */
 public interface Managed extends Reported, Namespaced {
   Lifecycle getSpec();
 
@@ -55,15 +55,11 @@ public interface Managed extends Reported, Namespaced {
   }
 
   /**
-   * Whether it has been edited, or asked for a pass, since its last one. With no status to go by it
-   * has not, so that a rename or a restore repeats nothing that has failed.
+   * Whether it has been edited, or asked for a reconcile, since its last one. With no status to go
+   * by it has not, so that a rename or a restore repeats nothing that has failed.
    */
   default boolean newlyAsked() {
     ManagedStatus last = getStatus();
-    return last != null
-        && last.observedGeneration() != null
-        && !(getMetadata().getGeneration().equals(last.observedGeneration())
-            && annotation(Api.RECONCILE_AT)
-                .equals(Optional.ofNullable(last.lastHandledReconcileAt())));
+    return last != null && last.observedGeneration() != null && hasNewRequest();
   }
 }

@@ -17,7 +17,7 @@ public interface Progress {
   @Nullable List<StatusCondition> conditions();
 
   @JsonPropertyDescription(
-      "The value of the coral-operator.io/reconcile-at annotation at the last pass.")
+      "The value of the coral-operator.io/reconcile-at annotation at the last reconcile.")
   @Nullable String lastHandledReconcileAt();
 
   default Optional<StatusCondition> condition(String type) {

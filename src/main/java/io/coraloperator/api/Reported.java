@@ -12,6 +12,23 @@ import org.jspecify.annotations.Nullable;
 public interface Reported extends HasMetadata {
   @Nullable Progress getStatus();
 
+  /** What a person last asked of a resource: an edit, or a new value of the annotation. */
+  record Request(long generation, Optional<String> reconcileAt) {}
+
+  default Request request() {
+    return new Request(
+        getMetadata().getGeneration(),
+        annotation(Api.RECONCILE_AT).filter(value -> !value.isEmpty()));
+  }
+
+  /** Whether status does not answer the latest request yet. */
+  default boolean hasNewRequest() {
+    Progress last = getStatus();
+    return last == null
+        || !getMetadata().getGeneration().equals(last.observedGeneration())
+        || !request().reconcileAt().equals(Optional.ofNullable(last.lastHandledReconcileAt()));
+  }
+
   default Optional<String> annotation(String name) {
     return Optional.ofNullable(getMetadata().getAnnotations().get(name));
   }

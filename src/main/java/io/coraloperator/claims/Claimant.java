@@ -29,7 +29,7 @@ public record Claimant(
 
   /** What else is true of a claimant. */
   public enum Trait {
-    /** It bears the finalizer. Anyone can write one, so this only breaks ties. */
+    /** It has the finalizer. Anyone can write one, so this only breaks ties. */
     FINALIZER,
     /** It is being deleted, or no longer declares the thing. */
     LEAVING,
@@ -37,9 +37,9 @@ public record Claimant(
     FROZEN,
     /** It keeps things in the cluster's cloud. */
     USES_CLOUD,
-    /** It is new or has lost its status, and its first pass is still to come. */
+    /** It is new or has lost its status, and its first reconcile is still to come. */
     UNSEEN,
-    /** It bears the finalizer and may have lost its status, and nothing has refused it so far. */
+    /** It has the finalizer and may have lost its status, and nothing has refused it so far. */
     UNPROVEN,
     /** It stands by, but has not answered an offer for minutes. No operator may be running it. */
     SILENT

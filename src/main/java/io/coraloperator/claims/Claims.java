@@ -15,7 +15,7 @@ import java.util.function.Predicate;
  * <p>Each resource writes only its own state, and looks at the others again after each write. It
  * passes through Requested on its way to Held, so of two that ask at once, in one operator or in
  * two, at least one sees the other. Only a holder that regains access just as its claim lapses can
- * overlap with its successor, for one pass.
+ * overlap with its successor, for one reconcile.
  */
 public final class Claims {
   private static final Comparator<Claimant> SENIORITY =
@@ -50,7 +50,7 @@ public final class Claims {
     /** Offer the claim. The successor takes it by itself, which shows that it still can. */
     record Offer(Claimant successor) implements Succession {}
 
-    /** Wait for the first pass of one that may be a successor. */
+    /** Wait for the first reconcile of one that may be a successor. */
     record Undecided(Claimant newcomer) implements Succession {}
 
     /** It looks meant as a successor but cannot take over, so a person has to choose. */
@@ -62,30 +62,31 @@ public final class Claims {
 
   private final Claimant self;
   private final List<Claimant> others;
-  private final List<Claimant> rivals;
+  private final List<Claimant> competitors;
   private final Instant now;
 
   /** {@code others} declare the same thing as {@code self}, on any cluster. */
   public Claims(Claimant self, List<Claimant> others, Instant now) {
     this.self = self;
     this.others = others.stream().sorted(SENIORITY).toList();
-    this.rivals = this.others.stream().filter(self::sharesClusterWith).toList();
+    this.competitors = this.others.stream().filter(self::sharesClusterWith).toList();
     this.now = now;
   }
 
   public Decision decide() {
-    Optional<Claimant> holder = rivals.stream().filter(it -> blocks(it, self)).min(FIRST_TO_HOLD);
+    Optional<Claimant> holder =
+        competitors.stream().filter(it -> blocks(it, self)).min(FIRST_TO_HOLD);
     if (holder.isPresent()) {
       return new Decision.Denied(holder.get());
     }
     if (self.holds()) {
-      return first(rivals, it -> self.lapsed(now) && isSuccessor(it))
+      return first(competitors, it -> self.lapsed(now) && isSuccessor(it))
           .<Decision>map(successor -> new Decision.Wait(State.HELD, successor))
           .orElse(new Decision.Granted(false));
     }
     Optional<Claimant> ahead =
         first(others, it -> !self.is(Trait.FINALIZER) && mayHaveLostItsRecord(it, self.since()))
-            .or(() -> first(rivals, it -> goesFirst(it) || mayBeTheHolder(it)));
+            .or(() -> first(competitors, it -> goesFirst(it) || mayBeTheHolder(it)));
     if (ahead.isPresent()) {
       return new Decision.Wait(State.STANDBY, ahead.get());
     }
@@ -93,11 +94,11 @@ public final class Claims {
       return new Decision.Request();
     }
     // A junior may not have seen this request, and be about to hold.
-    return first(rivals, it -> it.state() == State.REQUESTED)
+    return first(competitors, it -> it.state() == State.REQUESTED)
         .<Decision>map(junior -> new Decision.Wait(State.REQUESTED, junior))
         .orElse(
             new Decision.Granted(
-                rivals.stream().anyMatch(it -> it.holds() && it.is(Trait.FINALIZER))));
+                competitors.stream().anyMatch(it -> it.holds() && it.is(Trait.FINALIZER))));
   }
 
   /**
@@ -107,9 +108,9 @@ public final class Claims {
    * @param horizon resources of other namespaces that are made after this are not waited for
    */
   public Succession succession(boolean confirmed, Instant horizon) {
-    return first(rivals, this::hasTakenOver)
+    return first(competitors, this::hasTakenOver)
         .<Succession>map(Succession.HandedOver::new)
-        .or(() -> first(rivals, this::isSuccessor).map(Succession.Offer::new))
+        .or(() -> first(competitors, this::isSuccessor).map(Succession.Offer::new))
         .or(
             () ->
                 first(
@@ -122,9 +123,11 @@ public final class Claims {
         .orElse(new Succession.Vacant());
   }
 
-  /** Whether another resource that stays could manage the thing, now or after its first pass. */
-  public boolean hasRival() {
-    return rivals.stream()
+  /**
+   * Whether another resource that stays could manage the thing, now or after its first reconcile.
+   */
+  public boolean hasCompetitor() {
+    return competitors.stream()
         .anyMatch(
             it -> it.canSucceed(self) && (it.able() || (it.is(Trait.UNSEEN) && meantFor(it))));
   }
@@ -143,23 +146,24 @@ public final class Claims {
     return !(givesWay && claimant.canSucceed(holder));
   }
 
-  private boolean goesFirst(Claimant rival) {
+  private boolean goesFirst(Claimant competitor) {
     boolean ready =
-        rival.state() == State.STANDBY
-            && rival.able()
-            && rivals.stream().noneMatch(holder -> blocks(holder, rival));
-    return (ready || rival.state() == State.REQUESTED) && SENIORITY.compare(rival, self) < 0;
+        competitor.state() == State.STANDBY
+            && competitor.able()
+            && competitors.stream().noneMatch(holder -> blocks(holder, competitor));
+    return (ready || competitor.state() == State.REQUESTED)
+        && SENIORITY.compare(competitor, self) < 0;
   }
 
   /**
    * It is waited for through any outage, so a stranger must be trying, with an id that its account
    * allows.
    */
-  private boolean mayBeTheHolder(Claimant rival) {
-    return rival.is(Trait.UNPROVEN)
+  private boolean mayBeTheHolder(Claimant competitor) {
+    return competitor.is(Trait.UNPROVEN)
         && !self.is(Trait.FINALIZER)
-        && (rival.neighbours(self)
-            || (rival.cluster().id().isPresent() && !rival.is(Trait.FROZEN)));
+        && (competitor.neighbours(self)
+            || (competitor.cluster().id().isPresent() && !competitor.is(Trait.FROZEN)));
   }
 
   private boolean mayHaveLostItsRecord(Claimant other, Instant horizon) {
@@ -169,20 +173,23 @@ public final class Claims {
         && (other.neighbours(self) || !other.created().isAfter(horizon));
   }
 
-  private boolean hasTakenOver(Claimant rival) {
-    if (!rival.holds() || rival.lapsed(now)) {
+  private boolean hasTakenOver(Claimant competitor) {
+    if (!competitor.holds() || competitor.lapsed(now)) {
       return false;
     }
     if (!self.holds() || self.lapsed(now)) {
       return true;
     }
     return self.state() == State.OFFERED
-        ? rival.state() == State.HELD || FIRST_TO_HOLD.compare(self, rival) < 0
-        : blocks(rival, self);
+        ? competitor.state() == State.HELD || FIRST_TO_HOLD.compare(self, competitor) < 0
+        : blocks(competitor, self);
   }
 
-  private boolean isSuccessor(Claimant rival) {
-    return rival.able() && !rival.is(Trait.SILENT) && !rival.lapsed(now) && rival.canSucceed(self);
+  private boolean isSuccessor(Claimant competitor) {
+    return competitor.able()
+        && !competitor.is(Trait.SILENT)
+        && !competitor.lapsed(now)
+        && competitor.canSucceed(self);
   }
 
   private boolean isNewcomer(Claimant other, boolean confirmed, Instant horizon) {
@@ -193,7 +200,8 @@ public final class Claims {
   }
 
   private boolean obstructs(Claimant other) {
-    return meantFor(other) && (other.neighbours(self) || (other.able() && rivals.contains(other)));
+    return meantFor(other)
+        && (other.neighbours(self) || (other.able() && competitors.contains(other)));
   }
 
   /** One that has never reached its cluster may be this one's under a new name, if it is newer. */

@@ -3,13 +3,13 @@ package io.coraloperator.helm;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.api.FieldChange;
 import io.coraloperator.api.NameRef;
-import io.coraloperator.engine.Pass;
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Reason;
-import io.coraloperator.engine.Redactor;
-import io.coraloperator.engine.StoredSecret;
-import io.coraloperator.engine.Text;
-import io.coraloperator.engine.Yaml;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.Redactor;
+import io.coraloperator.plan.RunContext;
+import io.coraloperator.plan.StoredSecret;
+import io.coraloperator.support.Text;
+import io.coraloperator.yaml.Yaml;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -43,7 +43,7 @@ public record Chart(
       String version,
       @Nullable NameRef pullSecret,
       String namespace,
-      Pass pass) {
+      RunContext context) {
     String url = repository.replaceAll("/+$", "");
     return new Chart(
         url,
@@ -52,7 +52,7 @@ public record Chart(
         namespace,
         () ->
             Optional.ofNullable(pullSecret)
-                .map(ref -> login(pass.secret(namespace, ref.name()), url, pass.redactor())));
+                .map(ref -> login(context.secret(namespace, ref.name()), url, context.redactor())));
   }
 
   /**

@@ -7,10 +7,10 @@ import com.github.benmanes.caffeine.cache.AsyncCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
 import com.github.benmanes.caffeine.cache.RemovalCause;
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Reason;
-import io.coraloperator.engine.Turns;
-import io.coraloperator.engine.Yaml;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.Waits;
+import io.coraloperator.yaml.Yaml;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -36,10 +36,10 @@ final class Charts {
   /** Long enough that a fleet with the same mistake shares one try. */
   private static final Duration FAILURE_SHARED_FOR = Duration.ofSeconds(1);
 
-  /** After this the pull goes on alone, and each pass says that it waits for it. */
+  /** After this the pull goes on alone, and each reconcile says that it waits for it. */
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 
-  /** Long enough for the passes that stopped waiting to come back and see it. */
+  /** Long enough for the reconciles that stopped waiting to come back and see it. */
   private static final Duration LATE_FAILURE_SHARED_FOR = Duration.ofSeconds(20);
 
   private static final Pattern FINAL =
@@ -65,7 +65,7 @@ final class Charts {
   private final HelmProcess helm;
   private final Scratch scratch;
 
-  /** For each pull under way, when passes stop waiting for it. */
+  /** For each pull under way, when reconciles stop waiting for it. */
   private final Map<Key, Instant> patienceEnds = new ConcurrentHashMap<>();
 
   private final AsyncCache<Key, Pull> pulls =
@@ -108,7 +108,7 @@ final class Charts {
               }
             });
     Instant end = patienceEnds.getOrDefault(key, lateFrom);
-    return switch (Turns.mayHang(() -> await(pull, end, chart))) {
+    return switch (Waits.mayHang(() -> await(pull, end, chart))) {
       case Pull.Kept kept -> kept.archive();
       case Pull.TurnedAway(Slots.Crowded crowded) when crowded.byItsLike ->
           throw new Problem(

@@ -3,16 +3,16 @@ package io.coraloperator.helm;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.FieldChange;
-import io.coraloperator.engine.Change;
-import io.coraloperator.engine.Finding;
-import io.coraloperator.engine.Memory;
-import io.coraloperator.engine.Reason;
-import io.coraloperator.engine.Step;
-import io.coraloperator.engine.Text;
-import io.coraloperator.engine.Yaml;
-import io.coraloperator.target.LiveObjects;
-import io.coraloperator.target.ObjectDiff;
-import io.coraloperator.target.ObjectId;
+import io.coraloperator.kube.LiveObjects;
+import io.coraloperator.kube.ObjectDiff;
+import io.coraloperator.kube.ObjectId;
+import io.coraloperator.plan.Change;
+import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.MemoryBudget;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.Step;
+import io.coraloperator.support.Text;
+import io.coraloperator.yaml.Yaml;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -57,9 +57,12 @@ public final class Crds {
     List<ObjectNode> crds = new ArrayList<>();
     try (var tar = new TarArchiveInputStream(new GZIPInputStream(Files.newInputStream(archive)))) {
       for (var entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
-        // Files that are skipped count too, or an archive could keep a pass unpacking for minutes.
-        Memory.reserve(
-            entry.getSize() + Memory.PER_NODE, "The unpacked chart " + chart, Reason.HELM_FAILED);
+        // Files that are skipped count too, or an archive could keep a reconcile unpacking for
+        // minutes.
+        MemoryBudget.reserve(
+            entry.getSize() + MemoryBudget.PER_NODE,
+            "The unpacked chart " + chart,
+            Reason.HELM_FAILED);
         if (entry.getName().matches("[^/]+/crds/.+[.](ya?ml|json)")) {
           for (JsonNode document :
               Yaml.documents(

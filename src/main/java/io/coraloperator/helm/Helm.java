@@ -2,11 +2,11 @@ package io.coraloperator.helm;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.coraloperator.api.FieldChange;
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Read;
-import io.coraloperator.engine.Reason;
-import io.coraloperator.engine.Yaml;
-import io.coraloperator.target.Target;
+import io.coraloperator.kube.Target;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Read;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.yaml.Yaml;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -56,7 +56,12 @@ public final class Helm {
   }
 
   void deploy(
-      Target target, ReleaseName release, Chart chart, Values values, Stamp stamp, boolean first) {
+      Target target,
+      ReleaseName release,
+      Chart chart,
+      Values values,
+      ReleaseLabels stamp,
+      boolean first) {
     Path archive = fetch(chart);
     run(
         target,

@@ -3,11 +3,11 @@ package io.coraloperator.helm;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Reason;
-import io.coraloperator.engine.Text;
-import io.coraloperator.engine.Trust;
-import io.coraloperator.engine.Turns;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.Waits;
+import io.coraloperator.support.Text;
+import io.coraloperator.support.Trust;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -59,13 +59,16 @@ final class HelmProcess {
   private final Duration deadline;
   private final int mostMebibytes;
   private final Trust trust;
+  private final String program;
 
   HelmProcess(
       Trust trust,
+      @ConfigProperty(name = "coral.helm.program", defaultValue = "helm") String program,
       @ConfigProperty(name = "coral.helm.processes", defaultValue = "4") int processes,
       @ConfigProperty(name = "coral.helm.deadline", defaultValue = "2m") Duration deadline,
       @ConfigProperty(name = "coral.helm.memory-mib", defaultValue = "256") int mostMebibytes) {
     this.trust = trust;
+    this.program = program;
     this.slots =
         new Slots(processes, Math.max(2, processes) * 512L * mostMebibytes, InstantSource.system());
     this.deadline = deadline;
@@ -100,7 +103,7 @@ final class HelmProcess {
       throws Failure, Slots.Crowded {
     Path output = workspace.dir().resolve("output");
     var builder =
-        new ProcessBuilder(Stream.concat(Stream.of("helm"), arguments.stream()).toList())
+        new ProcessBuilder(Stream.concat(Stream.of(program), arguments.stream()).toList())
             .directory(workspace.dir().toFile())
             .redirectErrorStream(true)
             .redirectOutput(output.toFile());
@@ -181,7 +184,7 @@ final class HelmProcess {
       if (cause.isEmpty() && (greedy || idle.compareTo(REPORT_AFTER) > 0)) {
         String what = greedy ? "the chart's templates to render" : awaited.get();
         cause = " while it waited for " + what;
-        Turns.waitingFor("Helm is waiting for " + what + ".");
+        Waits.waitingFor("Helm is waiting for " + what + ".");
       }
     }
   }

@@ -7,8 +7,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A fact that a later pass needs, kept in a label on Helm's record of a release. Helm copies labels
- * to the next revision, so a mark outlasts upgrades, and it outlasts the resource and its status.
+ * A fact that a later reconcile needs, kept in a label on Helm's record of a release. Helm copies
+ * labels to the next revision, so a mark outlasts upgrades, and it outlasts the resource and its
+ * status.
  */
 public enum Mark {
   /** What the operator manages the release as: "agent", or an add-on's name. */

@@ -3,14 +3,15 @@ package io.coraloperator.helm;
 import io.coraloperator.api.FieldChange;
 import io.coraloperator.api.Managed;
 import io.coraloperator.api.ReleaseRecord;
-import io.coraloperator.engine.Change;
-import io.coraloperator.engine.Finding;
-import io.coraloperator.engine.Once;
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Reason;
-import io.coraloperator.engine.Step;
-import io.coraloperator.target.LiveObjects;
-import io.coraloperator.target.Target;
+import io.coraloperator.kube.LiveObjects;
+import io.coraloperator.kube.Target;
+import io.coraloperator.plan.Change;
+import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Lazy;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.Step;
+import java.time.InstantSource;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -19,21 +20,24 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.math.NumberUtils;
 
-/** One release in one pass: what Helm has on record, and whether the resource may change it. */
+/**
+ * One release in one reconcile: what Helm has on record, and whether the resource may change it.
+ */
 public final class Release {
   final Helm helm;
+  final InstantSource clock;
   final Managed owner;
   final Supplier<Target> target;
   final LiveObjects live;
 
   final String purpose;
   private final Supplier<ReleaseName> name;
-  private final Once<Optional<Revision>> newest;
-  private final Once<Map<Mark, String>> marks;
+  private final Lazy<Optional<Revision>> newest;
+  private final Lazy<Map<Mark, String>> marks;
   private final Supplier<Optional<ReleaseRecord>> lastRecord;
   private boolean justWritten;
 
-  /** Whether this pass has written the marks of the current revision. */
+  /** Whether this reconcile has written the marks of the current revision. */
   private boolean justMarked;
 
   /**
@@ -42,6 +46,7 @@ public final class Release {
    */
   public Release(
       Helm helm,
+      InstantSource clock,
       Managed owner,
       String purpose,
       Supplier<Target> target,
@@ -49,15 +54,16 @@ public final class Release {
       Supplier<ReleaseName> name,
       Supplier<Optional<ReleaseRecord>> lastRecord) {
     this.helm = helm;
+    this.clock = clock;
     this.owner = owner;
     this.purpose = purpose;
     this.target = target;
     this.live = live;
     this.name = name;
     this.lastRecord = lastRecord;
-    this.newest = new Once<>(() -> Releases.latest(target.get(), name.get()));
+    this.newest = new Lazy<>(() -> Releases.latest(target.get(), name.get()));
     this.marks =
-        new Once<>(
+        new Lazy<>(
             () ->
                 current()
                     .map(revision -> Releases.marksAt(target.get(), revision))

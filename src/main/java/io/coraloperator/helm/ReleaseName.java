@@ -1,8 +1,8 @@
 package io.coraloperator.helm;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Reason;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
 import java.util.Optional;
 
 /** Where Helm keeps a release. */

@@ -4,11 +4,11 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.coraloperator.engine.Memory;
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Reason;
-import io.coraloperator.engine.Yaml;
-import io.coraloperator.target.Target;
+import io.coraloperator.kube.Target;
+import io.coraloperator.plan.MemoryBudget;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.yaml.Yaml;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.Resource;
@@ -86,7 +86,7 @@ public final class Releases {
 
   /** A rollback takes no labels, so the revision that it undoes says whose it is. */
   static void markUndoing(Target target, Revision revision) {
-    label(target, revision, Map.of(Stamp.UNDOING, Integer.toString(revision.number())));
+    label(target, revision, Map.of(ReleaseLabels.UNDOING, Integer.toString(revision.number())));
   }
 
   static void mark(Target target, Revision revision, Map<Mark, String> marks) {
@@ -128,7 +128,7 @@ public final class Releases {
     Secret record = target.call(api -> recordOf(revision, api).require());
     if (!record.getMetadata().getLabels().getOrDefault("status", "").equals(revision.status())) {
       throw new Problem(
-          Reason.PROGRESSING, revision.release + " changed during the pass; looking again.");
+          Reason.PROGRESSING, revision.release + " changed during the reconcile; looking again.");
     }
     ObjectNode payload = decode(record, ObjectNode.class);
     payload
@@ -175,7 +175,7 @@ public final class Releases {
                         Base64.getDecoder()
                             .decode(record.getData().getOrDefault("release", "")))))) {
       return BOUNDED.readValue(
-          Memory.meteredJson(
+          MemoryBudget.meteredJson(
               json, "Helm's record " + record.getMetadata().getName(), Reason.HELM_FAILED),
           type);
     } catch (IOException | IllegalArgumentException e) {

@@ -4,13 +4,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.Api;
 import io.coraloperator.api.FieldChange;
-import io.coraloperator.engine.Change;
-import io.coraloperator.engine.Finding;
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Reason;
-import io.coraloperator.engine.Text;
-import io.coraloperator.engine.Yaml;
-import io.coraloperator.target.ObjectId;
+import io.coraloperator.kube.ObjectId;
+import io.coraloperator.plan.Change;
+import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.support.Text;
+import io.coraloperator.yaml.Yaml;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Duration;
 import java.time.Instant;
@@ -76,7 +76,7 @@ public final class Restart {
                           .put(mark, occasion)
                           .put(
                               "kubectl.kubernetes.io/restartedAt",
-                              Instant.now().truncatedTo(ChronoUnit.SECONDS).toString());
+                              release.clock.instant().truncatedTo(ChronoUnit.SECONDS).toString());
                       release.live.patch(workload, patch);
                     }));
   }
@@ -108,7 +108,7 @@ public final class Restart {
       return Finding.FINE;
     }
     String name = release.live.describe(workload);
-    Duration untilEffective = Duration.between(Instant.now(), identity.effectiveAt());
+    Duration untilEffective = Duration.between(release.clock.instant(), identity.effectiveAt());
     if (untilEffective.isPositive() && !identity.value().equals(FieldChange.KNOWN_LATER)) {
       return Finding.waiting(
               "A pod of %s predates its identity, and is restarted once that is in effect."

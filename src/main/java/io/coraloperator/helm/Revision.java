@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.coraloperator.engine.Once;
-import io.coraloperator.engine.Reason;
-import io.coraloperator.engine.Yaml;
+import io.coraloperator.plan.Lazy;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.yaml.Yaml;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.time.Instant;
 import java.util.List;
@@ -45,7 +45,7 @@ public final class Revision {
   record Metadata(String name, String version) {}
 
   final ReleaseName release;
-  final Optional<Stamp> stamp;
+  final Optional<ReleaseLabels> stamp;
   final Map<Mark, String> marks;
 
   /** When helm began its last operation on this revision. */
@@ -55,11 +55,11 @@ public final class Revision {
   final boolean beingUndone;
 
   private final Stored stored;
-  private final Once<List<ObjectNode>> objects;
+  private final Lazy<List<ObjectNode>> objects;
 
   Revision(ReleaseName release, Secret record, Stored stored) {
     this.release = release;
-    this.stamp = Stamp.on(record);
+    this.stamp = ReleaseLabels.on(record);
     this.marks = Mark.in(record.getMetadata().getLabels());
     this.begunAt =
         Instant.parse(
@@ -68,10 +68,10 @@ public final class Revision {
                 .orElse(record.getMetadata().getCreationTimestamp()));
     this.beingUndone =
         Integer.toString(stored.version())
-            .equals(record.getMetadata().getLabels().get(Stamp.UNDOING));
+            .equals(record.getMetadata().getLabels().get(ReleaseLabels.UNDOING));
     this.stored = stored;
     this.objects =
-        new Once<>(
+        new Lazy<>(
             () ->
                 Yaml.documents(
                         requireNonNullElse(stored.manifest(), ""),
@@ -114,7 +114,7 @@ public final class Revision {
 
   /** Whether the operator installed this release, rather than took it over. */
   public boolean createdByOperator() {
-    return stamp.filter(Stamp::created).isPresent();
+    return stamp.filter(ReleaseLabels::created).isPresent();
   }
 
   public boolean deployed() {
@@ -135,7 +135,7 @@ public final class Revision {
   }
 
   /** Present if the operator made this very revision. */
-  Optional<Stamp> ownStamp() {
+  Optional<ReleaseLabels> ownStamp() {
     return stamp.filter(found -> found.revision() == number());
   }
 
@@ -156,7 +156,7 @@ public final class Revision {
             && Strings.CS
                 .removeStart(chartVersion(), "v")
                 .equals(Strings.CS.removeStart(chart.version(), "v")))
-        || ownStamp().filter(own -> own.chart().equals(Stamp.chartOf(chart))).isPresent();
+        || ownStamp().filter(own -> own.chart().equals(ReleaseLabels.chartOf(chart))).isPresent();
   }
 
   boolean has(Chart chart, Values values) {

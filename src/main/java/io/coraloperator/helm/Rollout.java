@@ -3,11 +3,11 @@ package io.coraloperator.helm;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.coraloperator.engine.Finding;
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Reason;
-import io.coraloperator.engine.Step;
-import io.coraloperator.target.ObjectId;
+import io.coraloperator.kube.ObjectId;
+import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.Step;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -2,14 +2,13 @@ package io.coraloperator.helm;
 
 import io.coraloperator.api.Api;
 import io.coraloperator.api.FieldChange;
-import io.coraloperator.engine.Change;
-import io.coraloperator.engine.Finding;
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Reason;
-import io.coraloperator.engine.Step;
-import io.coraloperator.engine.Yaml;
+import io.coraloperator.plan.Change;
+import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.Step;
+import io.coraloperator.yaml.Yaml;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -104,7 +103,9 @@ public final class Upgrade {
     return Releases.numbered(release.target.get(), release.name(), revision.number() - 1);
   }
 
-  /** Passes of one release never overlap, so the operator's own pending revision has no process. */
+  /**
+   * Reconciles of one release never overlap, so the operator's own pending revision has no process.
+   */
   private Finding unlock(Revision pending) {
     boolean own =
         switch (pending.status()) {
@@ -113,7 +114,7 @@ public final class Upgrade {
           case "uninstalling" -> false;
           default -> pending.ownStamp().isPresent();
         };
-    if (!own && pending.begunAt.plus(ABANDONED_AFTER).isAfter(Instant.now())) {
+    if (!own && pending.begunAt.plus(ABANDONED_AFTER).isAfter(release.clock.instant())) {
       throw new Problem(
           Reason.RELEASE_BUSY,
           "Someone else's helm is at work on %s (%s). The operator waits for it, for up to 10 minutes."
@@ -151,11 +152,11 @@ public final class Upgrade {
                     .map(Revision::values)
                     .orElseGet(() -> Values.of(Yaml.JSON.createObjectNode()))));
     var stamp =
-        new Stamp(
+        new ReleaseLabels(
             current.isEmpty(),
             release.nextRevision(),
-            Stamp.attemptOf(release.owner),
-            Stamp.chartOf(chart),
+            ReleaseLabels.attemptOf(release.owner),
+            ReleaseLabels.chartOf(chart),
             release.purpose);
     return new Change(
             current.isEmpty() ? Change.Action.INSTALL : Change.Action.UPGRADE,
@@ -181,7 +182,7 @@ public final class Upgrade {
         .toward(chart + " " + values.get().tree());
   }
 
-  private boolean rollbackIsDue(Problem failure, Stamp stamp) {
+  private boolean rollbackIsDue(Problem failure, ReleaseLabels stamp) {
     return failure.reason() == Reason.HELM_FAILED
         && release
             .current()

@@ -9,14 +9,14 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.coraloperator.api.FieldChange;
 import io.coraloperator.api.InlineValues;
 import io.coraloperator.api.ValuesSource;
-import io.coraloperator.engine.Allowance;
-import io.coraloperator.engine.Memory;
-import io.coraloperator.engine.Pass;
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Reason;
-import io.coraloperator.engine.Redactor;
-import io.coraloperator.engine.Text;
-import io.coraloperator.engine.Yaml;
+import io.coraloperator.plan.MemoryBudget;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.Redactor;
+import io.coraloperator.plan.RunContext;
+import io.coraloperator.support.Text;
+import io.coraloperator.yaml.Allowance;
+import io.coraloperator.yaml.Yaml;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -45,7 +45,10 @@ public final class Values {
 
   /** The user's values: each source in order, then those in the manifest. */
   public static Values declared(
-      List<ValuesSource> sources, @Nullable InlineValues inline, String namespace, Pass pass) {
+      List<ValuesSource> sources,
+      @Nullable InlineValues inline,
+      String namespace,
+      RunContext context) {
     Allowance allowance = allowance();
     ObjectNode tree = Yaml.JSON.createObjectNode();
     // The same shape, with whether each value came from a Secret.
@@ -54,8 +57,8 @@ public final class Values {
       boolean fromSecret = source.kind() == ValuesSource.Kind.SECRET;
       String text =
           fromSecret
-              ? pass.secret(namespace, source.name()).document(source.key())
-              : pass.configMapValue(namespace, source.name(), source.key());
+              ? context.secret(namespace, source.name()).document(source.key())
+              : context.configMapValue(namespace, source.name(), source.key());
       String where =
           "The key %s of %s %s/%s"
               .formatted(
@@ -68,7 +71,7 @@ public final class Values {
         }
         merge(tree, mapping);
         if (fromSecret) {
-          hide(mapping, pass.redactor());
+          hide(mapping, context.redactor());
         }
         merge(origins, blanked(mapping, fromSecret));
       }
@@ -79,8 +82,8 @@ public final class Values {
     Values all =
         inline == null ? values : values.overlay(inline(inline, "The field values", allowance));
     // Comparing and writing them takes about as much again as reading did.
-    Memory.reserve(
-        all.paths().size() * (long) Memory.PER_NODE + 2 * nameLength(all.tree, 0),
+    MemoryBudget.reserve(
+        all.paths().size() * (long) MemoryBudget.PER_NODE + 2 * nameLength(all.tree, 0),
         "The set of values",
         Reason.INVALID_VALUES);
     return all;

@@ -1,11 +1,11 @@
 package io.coraloperator.nodepool;
 
-import io.coraloperator.api.NodePoolSpec;
-import io.coraloperator.api.NodeTaint;
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Reason;
-import io.coraloperator.target.pool.CloudPool;
-import io.coraloperator.target.pool.LivePool;
+import io.coraloperator.api.nodepool.NodePoolSpec;
+import io.coraloperator.api.nodepool.NodeTaint;
+import io.coraloperator.cloud.pool.CloudPool;
+import io.coraloperator.cloud.pool.LivePool;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

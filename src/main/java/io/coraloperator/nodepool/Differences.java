@@ -2,12 +2,12 @@ package io.coraloperator.nodepool;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.api.FieldChange;
-import io.coraloperator.api.NodePoolSpec;
-import io.coraloperator.api.NodeTaint;
-import io.coraloperator.engine.Yaml;
-import io.coraloperator.target.pool.LivePool;
-import io.coraloperator.target.pool.PoolState;
-import io.coraloperator.target.pool.Setting;
+import io.coraloperator.api.nodepool.NodePoolSpec;
+import io.coraloperator.api.nodepool.NodeTaint;
+import io.coraloperator.cloud.pool.LivePool;
+import io.coraloperator.cloud.pool.PoolState;
+import io.coraloperator.cloud.pool.Setting;
+import io.coraloperator.yaml.Yaml;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

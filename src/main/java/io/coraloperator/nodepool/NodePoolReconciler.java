@@ -1,18 +1,19 @@
 package io.coraloperator.nodepool;
 
-import io.coraloperator.api.CoralCluster;
-import io.coraloperator.api.CoralNodePool;
-import io.coraloperator.azure.Scopes;
-import io.coraloperator.cluster.Clusters;
-import io.coraloperator.cluster.Fleet;
-import io.coraloperator.cluster.PartContext;
-import io.coraloperator.cluster.PartEngine;
-import io.coraloperator.engine.Pass;
-import io.coraloperator.engine.Work;
+import io.coraloperator.api.cluster.CoralCluster;
+import io.coraloperator.api.nodepool.CoralNodePool;
+import io.coraloperator.cloud.azure.Scopes;
+import io.coraloperator.fleet.Clusters;
+import io.coraloperator.fleet.Fleet;
+import io.coraloperator.fleet.PartContext;
+import io.coraloperator.fleet.PartController;
+import io.coraloperator.operator.DesiredState;
+import io.coraloperator.operator.ReconcileContext;
+import io.coraloperator.operator.Services;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,7 +24,7 @@ import java.util.stream.Stream;
  */
 @Singleton
 @ControllerConfiguration(name = "coralnodepool")
-public final class NodePoolReconciler extends PartEngine<CoralNodePool> {
+public final class NodePoolReconciler extends PartController<CoralNodePool> {
   // AKS allows a subscription 60 reads of pools at once, and then one a second. Drift checks take
   // only part of that, which leaves room for edits, for the clusters' own calls and for Coral's
   // agent.
@@ -31,16 +32,19 @@ public final class NodePoolReconciler extends PartEngine<CoralNodePool> {
   private static final Duration AKS_GAP = Duration.ofMillis(1250);
 
   private final Fleet fleet;
+  private final InstantSource clock;
   private final Map<String, Pace> subscriptions = new ConcurrentHashMap<>();
 
   NodePoolReconciler(Services services, Clusters clusters, Fleet fleet) {
-    super(services, clusters.parts(CoralNodePool.class));
+    super(CoralNodePool.class, services, clusters);
+    this.clock = services.clock();
     this.fleet = fleet;
   }
 
   @Override
-  protected Work work(CoralNodePool pool, PartContext<CoralNodePool> context, Pass pass) {
-    return new PoolWork(pool, context, named -> hasCoral(named, pass));
+  protected DesiredState desired(
+      CoralNodePool pool, PartContext<CoralNodePool> parent, ReconcileContext context) {
+    return new DesiredPool(pool, parent, named -> hasCoral(named, context));
   }
 
   @Override
@@ -50,15 +54,15 @@ public final class NodePoolReconciler extends PartEngine<CoralNodePool> {
         .map(
             subscription ->
                 subscriptions.computeIfAbsent(subscription, _ -> new Pace(AKS_BURST, AKS_GAP)))
-        .map(pace -> pace.untilTurnOf(pool.qualifiedName(), Instant.now()))
+        .map(pace -> pace.untilTurnOf(pool.qualifiedName(), clock.instant()))
         .orElse(Duration.ZERO);
   }
 
   /**
    * Coral may be declared by another CoralCluster of the same cluster, or not yet be disconnected.
    */
-  private boolean hasCoral(CoralCluster named, Pass pass) {
-    return Stream.concat(Stream.of(named), fleet.sameCluster(named, pass).stream())
+  private boolean hasCoral(CoralCluster named, ReconcileContext context) {
+    return Stream.concat(Stream.of(named), fleet.sameCluster(named, context).stream())
         .anyMatch(
             cluster ->
                 cluster.getSpec().agent() != null || cluster.hasFinalizer(CoralCluster.FINALIZER));

@@ -3,27 +3,27 @@ package io.coraloperator.nodepool;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.coraloperator.api.ClusterId;
 import io.coraloperator.api.FieldChange;
-import io.coraloperator.api.NodePoolSpec;
-import io.coraloperator.api.NodePoolStatus;
-import io.coraloperator.api.NodeTaint;
-import io.coraloperator.aws.EksCluster;
-import io.coraloperator.azure.AksCluster;
-import io.coraloperator.cluster.ClusterHandle;
-import io.coraloperator.engine.Finding;
-import io.coraloperator.engine.Once;
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Read;
-import io.coraloperator.engine.Reason;
-import io.coraloperator.oci.OkeCluster;
-import io.coraloperator.target.LiveObjects;
-import io.coraloperator.target.pool.CloudPool;
-import io.coraloperator.target.pool.Declared;
-import io.coraloperator.target.pool.LivePool;
-import io.coraloperator.target.pool.PoolState;
-import io.coraloperator.target.pool.Scale;
-import io.coraloperator.target.pool.Setting;
+import io.coraloperator.api.cluster.ClusterId;
+import io.coraloperator.api.nodepool.NodePoolSpec;
+import io.coraloperator.api.nodepool.NodePoolStatus;
+import io.coraloperator.api.nodepool.NodeTaint;
+import io.coraloperator.cloud.ClusterConnection;
+import io.coraloperator.cloud.aws.EksCluster;
+import io.coraloperator.cloud.azure.AksCluster;
+import io.coraloperator.cloud.oci.OkeCluster;
+import io.coraloperator.cloud.pool.CloudPool;
+import io.coraloperator.cloud.pool.DeclaredSizes;
+import io.coraloperator.cloud.pool.LivePool;
+import io.coraloperator.cloud.pool.PoolState;
+import io.coraloperator.cloud.pool.Scale;
+import io.coraloperator.cloud.pool.Setting;
+import io.coraloperator.kube.LiveObjects;
+import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Lazy;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Read;
+import io.coraloperator.plan.Reason;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -34,21 +34,21 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** One pool in one pass: what it needs in order to be as declared, or gone, in any cloud. */
+/** One pool in one reconcile: what it needs in order to be as declared, or gone, in any cloud. */
 final class Pool {
   private final NodePoolSpec spec;
-  private final ClusterHandle cluster;
+  private final ClusterConnection cluster;
   private final ClusterId clusterId;
   private final CloudPool cloud;
   private final PoolTags tags;
   private final boolean clusterHasCoral;
-  private final Once<Optional<LivePool>> live;
+  private final Lazy<Optional<LivePool>> live;
   private final PoolOperations operations;
-  private final Once<Read<Deployment>> agent = new Once<>(() -> Read.optional(this::findAgent));
+  private final Lazy<Read<Deployment>> agent = new Lazy<>(() -> Read.optional(this::findAgent));
 
   Pool(
       NodePoolSpec spec,
-      ClusterHandle cluster,
+      ClusterConnection cluster,
       boolean clusterHasCoral,
       Optional<String> operation,
       boolean asked) {
@@ -73,8 +73,8 @@ final class Pool {
           case ClusterId.Eks _ -> cluster.cloud(EksCluster.class).get().pool(spec);
           case ClusterId.Oke _ -> cluster.cloud(OkeCluster.class).get().pool(spec);
         };
-    tags = new PoolTags(clusterId, cloud, Declared.of(spec));
-    live = new Once<>(cloud::read);
+    tags = new PoolTags(clusterId, cloud, DeclaredSizes.of(spec));
+    live = new Lazy<>(cloud::read);
     operations =
         new PoolOperations(cloud, clusterId.service(), new UpgradeTag(spec), operation, asked);
   }
@@ -125,7 +125,7 @@ final class Pool {
     return operations.last();
   }
 
-  /** The pool for status; what was {@code last} reported if this pass could not read it. */
+  /** The pool for status; what was {@code last} reported if this reconcile could not read it. */
   Optional<NodePoolStatus.Live> report(Optional<NodePoolStatus.Live> last) {
     return live.known().map(found -> found.map(this::report)).orElse(last);
   }
@@ -178,7 +178,7 @@ final class Pool {
     List<FieldChange> update = Differences.ofUpdate(pool, wanted);
     Optional<String> version = Differences.newerVersion(spec, pool);
     List<FieldChange> upgrade = Differences.ofUpgrade(pool, version);
-    // No cloud scales and upgrades in one operation, so an upgrade waits for a later pass.
+    // No cloud scales and upgrades in one operation, so an upgrade waits for a later reconcile.
     if (!update.isEmpty() && (upgrade.isEmpty() || !cluster.planning())) {
       return operations.update(
           update, pool.update(wanted, tags.meanwhile(now.tags(), sizing.endsLowering())));

@@ -2,13 +2,13 @@ package io.coraloperator.nodepool;
 
 import io.coraloperator.api.Api;
 import io.coraloperator.api.FieldChange;
-import io.coraloperator.engine.Change;
-import io.coraloperator.engine.Finding;
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Reason;
-import io.coraloperator.target.pool.CloudPool;
-import io.coraloperator.target.pool.CloudPool.Write;
-import io.coraloperator.target.pool.LivePool;
+import io.coraloperator.cloud.pool.CloudPool;
+import io.coraloperator.cloud.pool.CloudPool.Write;
+import io.coraloperator.cloud.pool.LivePool;
+import io.coraloperator.plan.Change;
+import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
 import java.util.List;
 import java.util.Optional;
 
@@ -21,8 +21,8 @@ final class PoolOperations {
   private Optional<String> last;
 
   /**
-   * @param last the operation that an earlier pass started for this same manifest
-   * @param asked whether this pass follows an edit or a request
+   * @param last the operation that an earlier reconcile started for this same manifest
+   * @param asked whether this reconcile follows an edit or a request
    */
   PoolOperations(
       CloudPool cloud, String service, UpgradeTag tag, Optional<String> last, boolean asked) {

@@ -1,10 +1,10 @@
 package io.coraloperator.nodepool;
 
 import io.coraloperator.api.Api;
-import io.coraloperator.api.ClusterId;
-import io.coraloperator.cluster.ClusterTag;
-import io.coraloperator.target.pool.CloudPool;
-import io.coraloperator.target.pool.Declared;
+import io.coraloperator.api.cluster.ClusterId;
+import io.coraloperator.cloud.ClusterTag;
+import io.coraloperator.cloud.pool.CloudPool;
+import io.coraloperator.cloud.pool.DeclaredSizes;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -14,14 +14,14 @@ import java.util.TreeMap;
  * A pool's tags, and the operator's part of them. Keys are matched in any letter case, as Azure
  * does.
  */
-record PoolTags(ClusterId cluster, CloudPool cloud, Declared declared) {
+record PoolTags(ClusterId cluster, CloudPool cloud, DeclaredSizes declared) {
   static Optional<String> find(Map<String, String> tags, String key) {
     return spelling(tags, key).map(tags::get);
   }
 
   /** Whether the operator has made or adopted the pool. */
   static boolean managed(Map<String, String> tags) {
-    return made(tags) || find(tags, Declared.TAG).isPresent();
+    return made(tags) || find(tags, DeclaredSizes.TAG).isPresent();
   }
 
   Map<String, String> ofNewPool() {
@@ -37,15 +37,15 @@ record PoolTags(ClusterId cluster, CloudPool cloud, Declared declared) {
       own.put(Api.CLUSTER_TAG, ClusterTag.of(cluster));
       own.forEach((key, value) -> put(tags, key, value));
     }
-    put(tags, Declared.TAG, declared.tag());
+    put(tags, DeclaredSizes.TAG, declared.tag());
     return tags;
   }
 
   /** The tags to have while new sizes are being written and may yet fail. */
   Map<String, String> meanwhile(Map<String, String> live, boolean endsLowering) {
     Map<String, String> tags = withoutLowering(live, endsLowering);
-    Declared.recordedIn(live)
-        .ifPresent(last -> put(tags, Declared.TAG, last.onTheWayTo(declared).tag()));
+    DeclaredSizes.recordedIn(live)
+        .ifPresent(last -> put(tags, DeclaredSizes.TAG, last.onTheWayTo(declared).tag()));
     return tags;
   }
 

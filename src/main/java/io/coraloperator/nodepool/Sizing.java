@@ -2,14 +2,14 @@ package io.coraloperator.nodepool;
 
 import static java.util.stream.Collectors.joining;
 
-import io.coraloperator.api.NodePoolSpec;
-import io.coraloperator.api.NodePoolSpec.Bounds;
-import io.coraloperator.api.NodePoolStatus.Holder;
-import io.coraloperator.target.pool.CloudPool;
-import io.coraloperator.target.pool.CloudPool.Limits;
-import io.coraloperator.target.pool.Declared;
-import io.coraloperator.target.pool.PoolState;
-import io.coraloperator.target.pool.Scale;
+import io.coraloperator.api.nodepool.NodePoolSpec;
+import io.coraloperator.api.nodepool.NodePoolSpec.Bounds;
+import io.coraloperator.api.nodepool.NodePoolStatus.Holder;
+import io.coraloperator.cloud.pool.CloudPool;
+import io.coraloperator.cloud.pool.CloudPool.Limits;
+import io.coraloperator.cloud.pool.DeclaredSizes;
+import io.coraloperator.cloud.pool.PoolState;
+import io.coraloperator.cloud.pool.Scale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -19,11 +19,11 @@ final class Sizing {
   private final NodePoolSpec spec;
   private final Limits limits;
   private final Scale live;
-  private final Declared declared;
+  private final DeclaredSizes declared;
   private final boolean adopting;
 
   /** What was last applied. Adopting a pool is not an edit of its manifest. */
-  private final Declared last;
+  private final DeclaredSizes last;
 
   private final boolean leastEdited;
 
@@ -36,8 +36,8 @@ final class Sizing {
     this.spec = spec;
     limits = cloud.limits();
     live = state.scale();
-    declared = Declared.of(spec);
-    Optional<Declared> recorded = Declared.recordedIn(state.tags());
+    declared = DeclaredSizes.of(spec);
+    Optional<DeclaredSizes> recorded = DeclaredSizes.recordedIn(state.tags());
     adopting = recorded.isEmpty();
     last = recorded.orElse(declared);
     Optional<Integer> original =

@@ -1,9 +1,9 @@
 package io.coraloperator.nodepool;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.coraloperator.api.NodePoolSpec;
-import io.coraloperator.engine.Text;
-import io.coraloperator.engine.Yaml;
+import io.coraloperator.api.nodepool.NodePoolSpec;
+import io.coraloperator.support.Text;
+import io.coraloperator.yaml.Yaml;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

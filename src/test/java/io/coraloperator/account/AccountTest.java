@@ -2,11 +2,11 @@ package io.coraloperator.account;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.coraloperator.api.AccountStatus;
-import io.coraloperator.api.CoralAccount;
-import io.coraloperator.api.CoralCluster;
 import io.coraloperator.api.Managed;
 import io.coraloperator.api.StatusCondition;
+import io.coraloperator.api.account.AccountStatus;
+import io.coraloperator.api.account.CoralAccount;
+import io.coraloperator.api.cluster.CoralCluster;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -28,14 +28,14 @@ class AccountTest {
     "us, 1, True, 1, REPORT_IF_IT_PASSES"
   })
   void oneShardReportsUntilItFailsOrFallsSilent(
-      String by, int minutesAgo, String ready, long observed, Duty ofEu) {
+      String by, int minutesAgo, String ready, long observed, ReportingDuty ofEu) {
     var now = Instant.now();
     var then = now.minus(Duration.ofMinutes(minutesAgo)).toString();
     var conditions = List.of(new StatusCondition("Ready", ready, "", "", then, observed));
     account.getMetadata().setGeneration(2L);
     account.setStatus(new AccountStatus(observed, conditions, null, null, null, null, by, then));
 
-    assertThat(Duty.of("eu", account, now)).isEqualTo(ofEu);
+    assertThat(ReportingDuty.of("eu", account, now)).isEqualTo(ofEu);
   }
 
   @Test
@@ -51,7 +51,7 @@ class AccountTest {
                 })
             .toList();
 
-    assertThat(AccountWork.keptBy(account, fleet.reversed()))
+    assertThat(AccountChecks.keptBy(account, fleet.reversed()))
         .endsWith("CoralCluster fleet/c1009 and 1990 more.")
         .hasSizeLessThan(1024);
   }

@@ -2,6 +2,7 @@ package io.coraloperator.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.api.cluster.AgentSpec;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import org.junit.jupiter.api.Test;
 

@@ -211,7 +211,7 @@ abstract class Benchmark extends SandboxTest {
         });
   }
 
-  /** Seconds from asking each for a pass until all have had it. */
+  /** Seconds from asking each for a reconcile until all have had it. */
   double check(List<Member> members) {
     var request = UUID.randomUUID().toString();
     return seconds(
@@ -277,11 +277,10 @@ abstract class Benchmark extends SandboxTest {
     return reason.equals(seen.get("status", "conditions", 0, "reason"));
   }
 
-  /** The operator's own pass timer for a kind: its "count", or its "sum" in seconds. */
+  /** The operator's own reconcile timer for a kind: its "count", or its "sum" in seconds. */
   static double passTimer(String kind, String figure) {
     return operator()
-        .get("/q/metrics")
-        .body()
+        .metrics()
         .lines()
         .filter(
             line -> line.startsWith("coral_pass_duration_seconds_" + figure) && line.contains(kind))

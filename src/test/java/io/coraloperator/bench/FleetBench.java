@@ -53,7 +53,7 @@ class FleetBench extends Benchmark {
         "ready in 2 s; 160 MiB",
         "%.2f s; %.0f MiB",
         start,
-        Usage.mebibytes(operator().handle(), "VmRSS"));
+        Usage.mebibytes(sandbox.operator().handle(), "VmRSS"));
   }
 
   @ParameterizedTest
@@ -118,7 +118,7 @@ class FleetBench extends Benchmark {
   private double cpuOfOneRoundOfChecks(List<Member> members) {
     change(members, "{interval: 10s}", "Reconciled");
     double first = passTimer("CoralCluster", "count");
-    var before = Usage.of(operator().handle());
+    var before = Usage.of(sandbox.operator().handle());
     double rounds =
         awaitValue(
             "two rounds of checks",
@@ -127,7 +127,7 @@ class FleetBench extends Benchmark {
               return Optional.of((passTimer("CoralCluster", "count") - first) / members.size())
                   .filter(done -> done >= 2);
             });
-    double cpu = Usage.of(operator().handle()).since(before).total();
+    double cpu = Usage.of(sandbox.operator().handle()).since(before).total();
     change(members, "{interval: 10m}", "Reconciled");
     return cpu / rounds;
   }
@@ -179,7 +179,7 @@ class FleetBench extends Benchmark {
         writes + versions.size(),
         ready,
         (System.nanoTime() - started) / 1e9,
-        Usage.mebibytes(operator().handle(), "VmHWM"));
+        Usage.mebibytes(sandbox.operator().handle(), "VmHWM"));
   }
 
   private Set<String> versions() {
@@ -197,7 +197,7 @@ class FleetBench extends Benchmark {
   private List<Member> fromNothing(int size, String target) {
     var members = eks(size);
     operator().restart();
-    var process = operator().handle();
+    var process = sandbox.operator().handle();
     var helmPeak = new DoubleAccumulator(Math::max, 0);
     var before = Usage.of(process);
     double took;

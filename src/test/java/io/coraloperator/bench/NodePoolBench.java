@@ -56,7 +56,7 @@ class NodePoolBench extends Benchmark {
 
       report(
           "%d settled AKS pools, for %d s after a restart".formatted(POOLS, WATCHED.toSeconds()),
-          "1 call a pass; none throttled",
+          "1 call a reconcile; none throttled",
           "%d passes; %d calls on pools, %d by their clusters; %d throttled; %d writes; all checked in %d s",
           passes,
           ofPools.size(),

@@ -32,15 +32,15 @@ class OneClusterBench extends Benchmark {
   }
 
   /**
-   * A touch of the account's Secret starts the same pass as the interval does. The operator times
-   * it.
+   * A touch of the account's Secret starts the same reconcile as the interval does. The operator
+   * times it.
    */
   private double unaskedCheck(Member member) {
     double before = passTimer("CoralCluster", "sum");
     new KubeObject(management().server(), "v1", "Secret", namespace, member.account())
         .annotate("touched", UUID.randomUUID().toString());
     return awaitValue(
-        "the pass",
+        "the reconcile",
         () -> {
           LockSupport.parkNanos(200_000_000);
           return Optional.of(passTimer("CoralCluster", "sum") - before).filter(took -> took > 0);

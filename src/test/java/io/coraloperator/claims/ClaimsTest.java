@@ -110,7 +110,7 @@ class ClaimsTest {
       A stranger that cannot act            | b/y id=1 uid=u FINALIZER         | Vacant     | Vacant
       A stranger in Plan mode               | b/y id=1 uid=u STANDBY FROZEN    | Vacant     | Vacant
       One that does not answer the offer    | b/y id=1 uid=u STANDBY SILENT    | Obstructed | Vacant
-      One before its first pass             | a/y id=1 UNSEEN                  | Undecided  | Undecided
+      One before its first reconcile             | a/y id=1 UNSEEN                  | Undecided  | Undecided
       One that is leaving too               | a/y id=1 uid=u STANDBY LEAVING   | Vacant     | Vacant
       One that names another release        | a/y id=1 uid=u STANDBY release=r | Vacant     | Vacant
       One on another cluster                | a/y id=2 uid=v STANDBY           | Vacant     | Vacant

@@ -135,7 +135,7 @@ class AccountIT extends EksSandboxTest {
 
     resource.editStatus(
         "status: {disconnect: {startedAt: '%s'}}".formatted(Instant.now().minusSeconds(100)));
-    pass(resource);
+    reconcile(resource);
     awaitReason(resource, "AgentNotStopped");
     assertThat(roles()).isEmpty();
 
@@ -152,7 +152,7 @@ class AccountIT extends EksSandboxTest {
                 == 3);
 
     hold.close();
-    pass(resource);
+    reconcile(resource);
     awaitGone(resource);
   }
 

@@ -56,7 +56,7 @@ class AccountStatusIT extends SandboxTest {
             tenant.application().clientId(),
             tenancy.user());
     mark = traffic.mark();
-    pass(account);
+    reconcile(account);
     assertThat(operations(mark)).isEqualTo(once);
 
     var tooMany =
@@ -65,7 +65,7 @@ class AccountStatusIT extends SandboxTest {
         var _ = traffic.on(by("entra")).answer(Response.json(429, tooMany));
         var _ =
             traffic.on(by("oci")).answer(new OciError(503, "Unavailable", "Later").response())) {
-      pass(account);
+      reconcile(account);
       assertThat(account.conditions())
           .filteredOn(it -> it.getStatus().equals("True"))
           .singleElement()
@@ -77,7 +77,7 @@ class AccountStatusIT extends SandboxTest {
     var verified = account.at("/status/azure");
     var revoked = tenant.application().secret();
     tenant.application().rotateSecret();
-    pass(account);
+    reconcile(account);
     assertThat(awaitStalled(account).getReason()).isEqualTo("CredentialsRejected");
     assertThat(account.at("/status/azure")).isEqualTo(verified);
     assertThat(account.condition("AwsReady").orElseThrow().getStatus()).isEqualTo("True");
@@ -88,7 +88,7 @@ class AccountStatusIT extends SandboxTest {
     assertThat(operations(mark)).containsOnly("token");
 
     tenancy.rotateKey();
-    pass(account);
+    reconcile(account);
     assertThat(awaitStalled(account).getMessage()).contains("API key is uploaded");
     secret("oci", Map.of("tenancy", tenancy.id(), "user", tenancy.user(), "key", tenancy.keyPem()));
     assertThat(awaitReady(account).getMessage()).contains("OCI was not asked", "region");
@@ -110,7 +110,7 @@ class AccountStatusIT extends SandboxTest {
       blue.start();
       awaitReady(account);
       for (int i = 0; i < 3; i++) {
-        pass(account);
+        reconcile(account);
         assertThat(account.at("/status/checkedBy").asText()).contains("shard=blue");
       }
       assertThat(warnings(account.events())).containsExactly("InvalidAccount");

@@ -59,7 +59,7 @@ abstract class AddonTest extends EksSandboxTest {
   void assertSettled(KubeObject... addons) {
     var mark = traffic.mark();
     int runs = operator().helmRuns().size();
-    Stream.of(addons).forEach(this::pass);
+    Stream.of(addons).forEach(this::reconcile);
     assertThat(writesSince(mark)).isEmpty();
     assertThat(operator().helmRuns()).hasSize(runs);
     Stream.of(addons).forEach(this::awaitReady);

@@ -48,7 +48,7 @@ class AgentAdoptionIT extends AgentTest {
 
     awaitReady(cluster.edit("spec: {mode: Apply}"));
     dropMarks();
-    pass(cluster);
+    reconcile(cluster);
     assertOnlyMarkedSince(mark);
 
     cluster.editStatus("status: null");
@@ -79,7 +79,7 @@ class AgentAdoptionIT extends AgentTest {
 
     cluster.annotate("coral-operator.io/reenrol-at", "now");
     await("the new token to be used", () -> sandbox.controlPlane().isRedeemed(fresh));
-    pass(cluster);
+    reconcile(cluster);
     awaitReady(cluster);
 
     assertThat(helmValues().path("connectToken").toString())
@@ -126,16 +126,17 @@ class AgentAdoptionIT extends AgentTest {
   }
 
   @Test
-  void anHeirThatCannotActYetInheritsTheDutyToDisconnect() {
+  void aSuccessorThatCannotActYetInheritsTheDutyToDisconnect() {
     var old = readyCluster("");
-    var heir = cluster("renamed", "agent: {valuesFrom: [{kind: Secret, name: not-moved-yet}]}");
-    awaitStalled(heir);
+    var successor =
+        cluster("renamed", "agent: {valuesFrom: [{kind: Secret, name: not-moved-yet}]}");
+    awaitStalled(successor);
 
     old.delete();
     awaitGone(old);
     assertThat(revisions()).containsExactly("deployed");
-    heir.delete();
-    awaitGone(heir);
+    successor.delete();
+    awaitGone(successor);
 
     assertThat(revisions()).isEmpty();
   }

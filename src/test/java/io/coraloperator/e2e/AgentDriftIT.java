@@ -32,7 +32,7 @@ class AgentDriftIT extends AgentTest {
         "deployment/zoorik-agent",
         "agent=other/agent:1");
     config().edit("{data: {clusterName: by-hand, added: stays}}");
-    pass(cluster);
+    reconcile(cluster);
 
     assertThat(service.at("/metadata/managedFields").findValuesAsText("manager"))
         .containsExactly("helm");
@@ -64,7 +64,7 @@ class AgentDriftIT extends AgentTest {
         "--type=json",
         "--patch=[{\"op\":\"replace\",\"path\":\"/webhooks/0/failurePolicy\",\"value\":\"Fail\"}]");
     tls.edit("metadata: {labels: {app.kubernetes.io/part-of: null}}");
-    pass(cluster);
+    reconcile(cluster);
 
     assertThat(webhooks().at("/webhooks")).isEqualTo(written);
     assertThat(tls.at("/metadata/labels").has("app.kubernetes.io/part-of")).isTrue();

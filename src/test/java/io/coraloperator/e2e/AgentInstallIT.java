@@ -69,18 +69,18 @@ class AgentInstallIT extends AgentTest {
     var mark = traffic.mark();
     var helmRuns = operator().helmRuns();
 
-    IntStream.range(0, 10).forEach(_ -> pass(cluster));
+    IntStream.range(0, 10).forEach(_ -> reconcile(cluster));
     var version = cluster.at("/metadata/resourceVersion");
     var restarted = traffic.mark();
     operator().restart();
     await(
-        "a pass after the restart",
+        "a reconcile after the restart",
         () ->
             traffic.calls(restarted).stream()
                 .anyMatch(
                     call -> call.operation().equals("GET validatingadmissionpolicybindings")));
     assertThat(cluster.at("/metadata/resourceVersion")).isEqualTo(version);
-    pass(cluster);
+    reconcile(cluster);
 
     assertThat(writesSince(mark)).isEmpty();
     assertThat(operator().helmRuns()).isEqualTo(helmRuns);

@@ -50,7 +50,7 @@ class AgentSuccessionIT extends EksSandboxTest {
     awaitCondition(
         bare,
         "a wait for its successor",
-        it -> it.getMessage().contains("first pass of CoralCluster"));
+        it -> it.getMessage().contains("first reconcile of CoralCluster"));
     successorMayGoOn.complete(true);
 
     awaitGone(bare);
@@ -78,7 +78,7 @@ class AgentSuccessionIT extends EksSandboxTest {
     assertThat(old.exists()).isTrue();
     kubeconfigSecret("not-yet", target);
     awaitGone(old);
-    pass(bare);
+    reconcile(bare);
     assertThat(bare.finalizers()).isEmpty();
     assertThat(renamed.finalizers()).containsExactly("coral-operator.io/connection");
 

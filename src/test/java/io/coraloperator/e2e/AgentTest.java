@@ -110,7 +110,7 @@ abstract class AgentTest extends SandboxTest {
         + operator().log()
         + "\n"
         + operator().helmRuns()
-        + operator().get("/q/metrics").body();
+        + operator().metrics();
   }
 
   /** Leaves the release as 0.1.0 did, which kept the facts of these labels in status alone. */

@@ -26,7 +26,7 @@ class AgentUpgradeIT extends AgentTest {
     awaitReason(cluster, "RolledBack");
     assertThat(revisions()).hasSize(3);
 
-    pass(cluster);
+    reconcile(cluster);
     await("a second try and rollback", () -> revisions().size() == 5);
     awaitReason(cluster, "RolledBack");
 
@@ -59,9 +59,9 @@ class AgentUpgradeIT extends AgentTest {
     target.kubectl("rollout", "restart", "deployment/zoorik-agent", "--namespace=zoorik-agent");
     var mark = traffic.mark();
 
-    pass(cluster);
+    reconcile(cluster);
     awaitReason(cluster, "RolloutFailed");
-    pass(cluster.editStatus("status: null"));
+    reconcile(cluster.editStatus("status: null"));
 
     awaitReason(cluster, "RolloutFailed");
     assertThat(revisions()).containsExactly("superseded", "deployed");
@@ -146,12 +146,12 @@ class AgentUpgradeIT extends AgentTest {
     awaitDeclaredVersionAt(cluster, 5);
 
     whileSomeoneRunsHelm(cluster, "DELETE", "uninstalling", "uninstall", "coral-agent");
-    pass(cluster);
+    reconcile(cluster);
     awaitReason(cluster, "TokenSpent");
     assertThat(revisions()).isEmpty();
   }
 
-  /** Holds their helm at its first write to a Deployment, for as long as one pass takes. */
+  /** Holds their helm at its first write to a Deployment, for as long as one reconcile takes. */
   private void whileSomeoneRunsHelm(
       KubeObject cluster, String verb, String status, String... command) {
     var gate = new CompletableFuture<Void>();
@@ -172,7 +172,7 @@ class AgentUpgradeIT extends AgentTest {
       var runs = operator().helmRuns();
       var mark = traffic.mark();
 
-      pass(cluster);
+      reconcile(cluster);
 
       assertThat(awaitReason(cluster, "ReleaseBusy").getMessage()).contains(status);
       assertThat(revisions()).endsWith(status).isEqualTo(before);
@@ -188,7 +188,7 @@ class AgentUpgradeIT extends AgentTest {
   }
 
   private void awaitDeclaredVersionAt(KubeObject cluster, int revision) {
-    pass(cluster);
+    reconcile(cluster);
     await("the declared version to be back", () -> revisions().size() == revision);
     awaitReady(cluster);
     assertThat(cluster.at("/status/agentVersion").asText()).isEqualTo("1.0.0");

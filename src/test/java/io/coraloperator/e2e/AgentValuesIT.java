@@ -2,7 +2,7 @@ package io.coraloperator.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.coraloperator.engine.Yaml;
+import io.coraloperator.yaml.Yaml;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -62,7 +62,7 @@ class AgentValuesIT extends AgentTest {
     var cluster = readyCluster("agent: {values: {texts: %s}}".formatted(texts));
 
     assertThat(helmValues().path("texts")).isEqualTo(texts);
-    pass(cluster);
+    reconcile(cluster);
     assertThat(revisions()).hasSize(1);
   }
 
@@ -95,7 +95,7 @@ class AgentValuesIT extends AgentTest {
     awaitReady(cluster);
     inAgentNamespace("ConfigMap", "zoorik-agent-env")
         .edit("data: {KEY: %s-by-hand}".formatted(canary));
-    pass(cluster);
+    reconcile(cluster);
     awaitEvent(cluster, "DriftRepaired", "data.KEY");
 
     // The old value is in Helm's record alone by now.

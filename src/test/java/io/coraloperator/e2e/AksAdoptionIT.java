@@ -43,7 +43,7 @@ class AksAdoptionIT extends AksTest {
     target
         .object("v1", "ServiceAccount", "zoorik-agent", "zoorik-agent")
         .edit("metadata: {annotations: {%s: null}}".formatted(CLIENT_ID));
-    pass(cluster);
+    reconcile(cluster);
     awaitReady(cluster);
 
     assertThat(Target.environment(target.agentPodHistory().getLast()))
@@ -56,10 +56,10 @@ class AksAdoptionIT extends AksTest {
     var cluster = ready(connect(prod, "aks: {roleDefinitionId: '%s'}".formatted(role)));
 
     setActions(role, List.of("Microsoft.ContainerService/*"));
-    pass(cluster);
+    reconcile(cluster);
     assertThat(awaitReason(cluster, "InvalidSpec").getMessage())
         .contains("also has Microsoft.ContainerService/*");
-    pass(cluster.editStatus("status: null"));
+    reconcile(cluster.editStatus("status: null"));
 
     disconnect(cluster);
     assertThat(prod.agentActions()).isEmpty();
@@ -112,7 +112,7 @@ class AksAdoptionIT extends AksTest {
     assertThat(prod.agentActions()).containsExactlyInAnyOrderElementsOf(V1_ACTIONS);
 
     tenant.delete(prod.agentIdentityId());
-    pass(cluster);
+    reconcile(cluster);
     awaitReady(cluster);
     assertThat(prod.agentActions()).containsExactlyInAnyOrderElementsOf(V1_ACTIONS);
   }
@@ -125,12 +125,12 @@ class AksAdoptionIT extends AksTest {
     tenant.delete(tenant.roleAssignments(prod.id()).getFirst().path("id").asText());
     tenant.delete(role);
     tenant.delete(prod.agentIdentityId());
-    pass(cluster);
+    reconcile(cluster);
     awaitReady(cluster);
     assertThat(prod.agentActions()).containsExactlyInAnyOrderElementsOf(V1_ACTIONS);
 
-    pass(cluster.editStatus("status: null"));
-    pass(cluster);
+    reconcile(cluster.editStatus("status: null"));
+    reconcile(cluster);
     assertThat(prod.agentActions()).containsExactlyInAnyOrderElementsOf(V1_ACTIONS);
   }
 
@@ -140,7 +140,7 @@ class AksAdoptionIT extends AksTest {
     var cluster = ready(connect(prod));
 
     tenant.delete(tenant.roleAssignments(prod.id()).getFirst().path("id").asText());
-    pass(cluster);
+    reconcile(cluster);
     assertThat(prod.agentActions()).containsExactlyInAnyOrderElementsOf(V2_ACTIONS);
   }
 
@@ -151,7 +151,7 @@ class AksAdoptionIT extends AksTest {
     assertThat(prod.agentActions()).containsExactlyInAnyOrderElementsOf(V1_ACTIONS);
 
     setActions(roleId(V1), V2_ACTIONS);
-    pass(cluster);
+    reconcile(cluster);
     assertThat(prod.agentActions()).containsExactlyInAnyOrderElementsOf(V1_ACTIONS);
   }
 

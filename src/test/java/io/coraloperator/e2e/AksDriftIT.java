@@ -44,7 +44,7 @@ class AksDriftIT extends AksTest {
         (what, drift) -> {
           drift.run();
           var mark = traffic.mark();
-          pass(cluster);
+          reconcile(cluster);
           assertThat(cloudWritesSince(mark)).as(what).hasSize(1);
           assertThat(prod.agentActions()).as(what).containsExactlyInAnyOrderElementsOf(V2_ACTIONS);
         });
@@ -60,7 +60,7 @@ class AksDriftIT extends AksTest {
 
     tenant.delete(assignmentId());
     tenant.delete(roleId(V2));
-    pass(cluster);
+    reconcile(cluster);
     assertThat(prod.agentActions()).containsExactlyInAnyOrderElementsOf(V2_ACTIONS);
     assertThat(cluster.at("/status/roleDefinitionId")).isEqualTo(role(V2).path("name"));
     assertThat(target.agentPodHistory()).hasSize(1);
@@ -77,7 +77,7 @@ class AksDriftIT extends AksTest {
             .answer(new ArmError(400, "PrincipalNotFound", "Not in the directory.").response());
 
     tenant.delete(prod.agentIdentityId());
-    pass(cluster);
+    reconcile(cluster);
     awaitReady(cluster);
     assertThat(unknown.hits()).isEqualTo(2);
     assertThat(tenant.roleAssignments(prod.id())).hasSize(1);

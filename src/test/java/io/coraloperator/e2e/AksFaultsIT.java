@@ -50,9 +50,9 @@ class AksFaultsIT extends AksTest {
     Predicate<Call> inBucket = call -> call.scope().equals(prod.subscription());
     var mark = traffic.mark();
     traffic.on(inBucket).times(1).answer(ArmError.throttled("SubscriptionRequestsThrottled", wait));
-    pass(healthy);
+    reconcile(healthy);
     awaitReason(healthy, "CloudThrottled");
-    pass(failing);
+    reconcile(failing);
 
     awaitReady(healthy);
 
@@ -84,7 +84,7 @@ class AksFaultsIT extends AksTest {
     traffic.on(writes).skip(1).times(1).answer(FederatedCredentials.CONCURRENT_WRITE);
     var mark = traffic.mark();
 
-    pass(cluster);
+    reconcile(cluster);
     awaitReady(cluster);
     assertThat(credentialNames()).containsExactly("zoorik-agent");
     assertThat(traffic.since(mark, writes))

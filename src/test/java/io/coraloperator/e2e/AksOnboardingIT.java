@@ -135,9 +135,9 @@ class AksOnboardingIT extends AksTest {
   }
 
   private void assertSettled(KubeObject cluster) {
-    pass(cluster);
+    reconcile(cluster);
     var mark = traffic.mark();
-    pass(cluster);
+    reconcile(cluster);
     assertThat(writesSince(mark)).isEmpty();
     assertThat(traffic.since(mark, call -> call.service().equals("arm"))).hasSize(5);
   }

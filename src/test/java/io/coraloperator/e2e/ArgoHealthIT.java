@@ -63,8 +63,7 @@ class ArgoHealthIT extends EksSandboxTest {
     var held = awaitCondition(account, "RemovalsHeld", "True").getMessage();
     assertThat(held).startsWith("1 removal is held");
     assertThat(argo.of(account.get())).isEqualTo(new Health("Degraded", held));
-    assertThat(operator().get("/q/metrics").body())
-        .contains("coral_removals_held{kind=\"CoralCluster\"} 1.0");
+    assertThat(operator().metrics()).contains("coral_removals_held{kind=\"CoralCluster\"} 1.0");
 
     awaitGone(resource.edit("spec: {deletionPolicy: Orphan}"));
     await("the account to heal", () -> argo.of(account.get()).status().equals("Healthy"));

@@ -88,7 +88,7 @@ class ClaimIT extends EksSandboxTest {
     var unmanaged = theirs.at("/status/conditions");
 
     var ours = connect("");
-    pass(theirs);
+    reconcile(theirs);
     assertThat(theirs.at("/status/conditions")).isEqualTo(unmanaged);
 
     theirs.delete();
@@ -184,7 +184,7 @@ class ClaimIT extends EksSandboxTest {
     var mark = traffic.mark();
     holder.deleteUnconfirmed();
     assertThat(awaitReason(holder, "RemovalHeld").getMessage()).contains("no clusterResourceId");
-    pass(theirs);
+    reconcile(theirs);
     assertThat(theirs.finalizers()).isEmpty();
 
     holder.edit("spec: {deletionPolicy: Orphan}");
@@ -200,26 +200,26 @@ class ClaimIT extends EksSandboxTest {
     awaitReason(waiting, "AlreadyClaimed");
 
     try (var _ = traffic.on(target::received).answer(Response.text(503, "down"))) {
-      pass(holder);
+      reconcile(holder);
       awaitReason(holder, "ClusterUnreachable");
       assertThat(holder.at("/status/claim").has("refusedSince")).isFalse();
     }
     aws.deny("iam:GetRole");
-    pass(holder);
+    reconcile(holder);
     awaitReason(holder, "CloudAccessDenied");
     assertThat(holder.at("/status/claim").has("refusedSince")).isFalse();
     aws.allow("iam:GetRole");
     secret("kubeconfig", Map.of("value", target.kubeconfig("token: revoked")));
     awaitReason(holder, "ClusterAccessDenied");
     assertThat(holder.at("/status/claim").has("refusedSince")).isTrue();
-    pass(waiting);
+    reconcile(waiting);
     awaitReason(waiting, "AlreadyClaimed");
 
     holder.editStatus(
         "status: {claim: {refusedSince: '%s'}}"
             .formatted(Instant.now().minus(Duration.ofHours(1))));
-    pass(holder);
-    pass(waiting);
+    reconcile(holder);
+    reconcile(waiting);
     awaitReady(waiting);
 
     var mark = traffic.mark();
@@ -236,7 +236,7 @@ class ClaimIT extends EksSandboxTest {
     var mark = traffic.mark();
 
     awaitReason(holder.editStatus("status: null"), "Suspended");
-    pass(waiting);
+    reconcile(waiting);
     awaitReady(holder.edit("spec: {suspend: false}"));
 
     awaitReason(waiting, "AlreadyClaimed");

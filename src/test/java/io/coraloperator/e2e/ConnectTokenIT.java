@@ -48,7 +48,7 @@ class ConnectTokenIT extends AgentTest {
                 && inAgentNamespace("Secret", "zoorik-agent-connect-token").exists());
 
     outage.close();
-    pass(cluster);
+    reconcile(cluster);
     awaitReason(cluster, "TokenExpired");
 
     var fresh = tokenSecret("token");
@@ -64,29 +64,29 @@ class ConnectTokenIT extends AgentTest {
     var mark = traffic.mark();
 
     management().client().secrets().inNamespace(namespace).withName("token").delete();
-    pass(cluster);
+    reconcile(cluster);
     var fresh = tokenSecret("token");
-    pass(cluster);
+    reconcile(cluster);
     awaitReady(cluster);
     assertThat(writesSince(mark)).isEmpty();
 
     cluster.annotate("coral-operator.io/reenrol-at", "monday");
     await("a new credential", () -> !target.agentCredential().equals(credential));
-    pass(cluster);
+    reconcile(cluster);
     awaitReady(cluster);
     assertThat(sandbox.controlPlane().isRedeemed(fresh)).isTrue();
 
     var copy = inAgentNamespace("Secret", "zoorik-agent-connect-token");
     dropMarks();
-    pass(cluster);
+    reconcile(cluster);
     copy.delete();
-    pass(cluster.editStatus("status: null"));
+    reconcile(cluster.editStatus("status: null"));
     awaitReady(cluster);
     assertThat(copy.exists()).isTrue();
 
     var unasked = tokenSecret("token");
     copy.delete();
-    pass(cluster);
+    reconcile(cluster);
     awaitReady(cluster);
     assertThat(copy.exists()).isFalse();
     assertThat(sandbox.controlPlane().isRedeemed(unasked)).isFalse();
@@ -105,7 +105,7 @@ class ConnectTokenIT extends AgentTest {
     var mark = traffic.mark();
 
     inAgentNamespace("Secret", "zoorik-agent-credential").delete();
-    pass(cluster);
+    reconcile(cluster);
 
     awaitReason(cluster, "TokenSpent");
     assertThat(writesSince(mark)).isEmpty();
@@ -118,12 +118,12 @@ class ConnectTokenIT extends AgentTest {
     var data = copy.at("/data");
 
     copy.delete();
-    pass(cluster);
+    reconcile(cluster);
     assertThat(copy.at("/data")).isEqualTo(data);
 
     tokenSecret("token");
     copy.delete();
-    pass(cluster);
+    reconcile(cluster);
     assertThat(copy.exists()).isFalse();
     assertThat(awaitReady(cluster).getMessage()).contains("reenrol-at");
   }

@@ -35,7 +35,7 @@ class CoreServiceIT extends AddonTest {
     assertSettled(dns);
 
     deployment("external-dns").delete();
-    pass(dns);
+    reconcile(dns);
     assertThat(deployment("external-dns").exists()).isTrue();
     remove(ready(dns));
     assertThat(deployment("external-dns").exists()).isFalse();
@@ -243,7 +243,7 @@ class CoreServiceIT extends AddonTest {
         "clusterResourceId: '%s', accountRef: {name: %s}"
             .formatted(aws.addCluster("other", other).arn(), namespace));
     assertStalled(dns.edit("spec: {clusterRef: {name: other}}"), "ForeignObject", "spec.adopt");
-    pass(dns);
+    reconcile(dns);
     assertStalled(dns, "ForeignObject", "spec.adopt");
   }
 

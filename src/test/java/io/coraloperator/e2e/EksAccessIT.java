@@ -39,7 +39,7 @@ class EksAccessIT extends EksSandboxTest {
     assertThat(awaitReason(resource, "KubeconfigMismatch").getMessage())
         .contains(other.endpoint().toString(), cluster.arn());
     kubeconfigSecret("kubeconfig", other);
-    pass(resource);
+    reconcile(resource);
 
     assertThat(awaitStalled(resource).getReason()).isEqualTo("KubeconfigMismatch");
     assertThat(traffic.since(start, other::received)).isEmpty();
@@ -141,7 +141,7 @@ class EksAccessIT extends EksSandboxTest {
     var resource = declare("");
     awaitReason(resource, "CloudThrottled");
 
-    pass(resource);
+    reconcile(resource);
     awaitReady(resource);
 
     var eks = traffic.since(start, (Call call) -> call.service().equals("eks"));

@@ -12,7 +12,7 @@ class EksAdoptionIT extends EksSandboxTest {
     installByHand(Optional.empty());
 
     var resource = connect("");
-    pass(resource);
+    reconcile(resource);
 
     assertVendorRole(ROLE, vendor.podIdentityTrust(), false);
     assertThat(target.agentPodHistory()).hasSize(2);
@@ -30,7 +30,7 @@ class EksAdoptionIT extends EksSandboxTest {
     awaitReady(resource.edit("spec: {eks: {roleName: next, identity: PodIdentity}}"));
     var mark = traffic.mark();
 
-    pass(resource);
+    reconcile(resource);
 
     assertThat(awsWrites(mark)).isEmpty();
   }
@@ -44,7 +44,7 @@ class EksAdoptionIT extends EksSandboxTest {
 
     var resource = declare("");
     awaitReason(resource, "ForeignObject");
-    pass(resource);
+    reconcile(resource);
 
     assertThat(awsWrites(mark)).isEmpty();
   }

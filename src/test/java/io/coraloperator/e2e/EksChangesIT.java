@@ -172,7 +172,7 @@ class EksChangesIT extends EksSandboxTest {
     resource.edit("spec: {agent: {chart: {version: %s}}}".formatted(Registry.BROKEN_VERSION));
     cluster.addOidcProvider();
     await("the new pod", () -> target.agentPodHistory().size() > 1);
-    pass(resource);
+    reconcile(resource);
     target.workloads().passDeadlines();
     awaitReason(resource, "RolledBack");
     assertThat(associations()).hasSize(1);
@@ -215,7 +215,7 @@ class EksChangesIT extends EksSandboxTest {
     // With no name in the manifest, the agent keeps the role that it has by now.
     awaitReason(resource.edit("spec: {eks: {roleName: null}}"), "CloudAccessDenied");
     aws.allow("iam:DeleteRole");
-    pass(resource);
+    reconcile(resource);
     awaitReady(resource);
 
     assertThat(roles()).containsExactly("renamed");
@@ -234,10 +234,10 @@ class EksChangesIT extends EksSandboxTest {
     assertThat(rolesOfAgent()).containsExactly(arnOf("second"));
     // Release 0.1.0 had the former role in status alone.
     iam.untagRole(r -> r.roleName("second").tagKeys("coral-operator.io/predecessor:first"));
-    pass(resource);
-    pass(resource.editStatus("status: null"));
+    reconcile(resource);
+    reconcile(resource.editStatus("status: null"));
     aws.allow("iam:DeleteRolePolicy");
-    pass(resource);
+    reconcile(resource);
     awaitReady(resource);
     assertThat(roles()).containsExactlyInAnyOrder("second", "theirs");
     assertThat(tagsOf("second")).containsOnlyKeys("zoorik-cluster", "zoorik-created-by");
@@ -268,7 +268,7 @@ class EksChangesIT extends EksSandboxTest {
     awaitReady(resource.edit("spec: {eks: {roleName: renamed}}"));
     var mark = traffic.mark();
 
-    pass(resource.editStatus("status: null"));
+    reconcile(resource.editStatus("status: null"));
 
     awaitReady(resource);
     assertVendorRole("renamed", vendor.irsaTrust(), false);
@@ -322,8 +322,8 @@ class EksChangesIT extends EksSandboxTest {
   private void assertRepair(KubeObject resource, Runnable drift, String... writes) {
     var mark = traffic.mark();
     drift.run();
-    pass(resource);
-    pass(resource);
+    reconcile(resource);
+    reconcile(resource);
     assertThat(awsWrites(mark)).containsExactly(writes);
     assertVendorRole(ROLE, vendor.podIdentityTrust(), true);
     assertThat(rolesOfAgent()).containsExactly(arnOf(ROLE));

@@ -104,7 +104,8 @@ class EksDisconnectIT extends EksSandboxTest {
 
   private void letAMinutePass(KubeObject resource) {
     await("the first not-found", () -> resource.at("/status/disconnect").has("notFoundSince"));
-    // A pass that is under way writes its own status over the edit, so it is made until it counts.
+    // A reconcile that is under way writes its own status over the edit, so it is made until it
+    // counts.
     await(
         "the second",
         () -> {

@@ -161,7 +161,7 @@ class EksMinimumsIT extends EksSandboxTest {
     assertThat(tagsOf(ROLE)).containsOnlyKeys("zoorik-cluster", "zoorik-created-by");
 
     var settled = traffic.mark();
-    pass(resource);
+    reconcile(resource);
     assertThat(awsCalls(settled)).hasSizeBetween(1, 8);
     awaitReady(resource.edit("spec: {agent: {lowerMinimums: true}}"));
     assertThat(awsWrites(settled)).containsExactly("PutRolePolicy");

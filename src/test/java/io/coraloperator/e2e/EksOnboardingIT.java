@@ -103,7 +103,7 @@ class EksOnboardingIT extends EksSandboxTest {
 
     deleteRole(ROLE);
     resource.editStatus("status: null");
-    pass(resource);
+    reconcile(resource);
 
     assertThat(roles()).containsExactly(ROLE + "-eu-west-1");
   }
@@ -142,7 +142,7 @@ class EksOnboardingIT extends EksSandboxTest {
 
     cluster.setAddonHealth(
         "eks-pod-identity-agent", "DEGRADED", "InsufficientNumberOfReplicas", "One node is full.");
-    pass(resource);
+    reconcile(resource);
 
     assertThat(awaitReady(resource).getMessage()).contains("One node is full.");
   }
@@ -152,7 +152,7 @@ class EksOnboardingIT extends EksSandboxTest {
     aws.lags().association = Duration.ofSeconds(8);
 
     var resource = connect("");
-    pass(resource);
+    reconcile(resource);
 
     assertThat(target.agentPodHistory())
         .extracting(
@@ -274,11 +274,11 @@ class EksOnboardingIT extends EksSandboxTest {
     assertThat(resource.at("/metadata/resourceVersion")).isEqualTo(first);
   }
 
-  /** A pass may read IAM's reshaped documents ten times over without a write. */
+  /** A reconcile may read IAM's reshaped documents ten times over without a write. */
   private void assertSettled(KubeObject resource) {
     for (int round = 0; round < 10; round++) {
       var mark = traffic.mark();
-      pass(resource);
+      reconcile(resource);
       assertThat(writesSince(mark)).isEmpty();
       assertThat(awsCalls(mark)).hasSizeBetween(1, 8);
     }

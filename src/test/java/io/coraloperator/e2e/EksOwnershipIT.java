@@ -58,12 +58,12 @@ class EksOwnershipIT extends EksSandboxTest {
         ROLE,
         vendor.policyName(),
         withVolumes.replace("iam:SimulatePrincipalPolicy", "iam:GetRole"));
-    pass(resource);
+    reconcile(resource);
     assertThat(policyOf(ROLE).toString())
         .contains("iam:SimulatePrincipalPolicy", "iam:GetRole", "ec2:DescribeVolumes");
 
     resource.edit("spec: {agent: {lowerMinimums: false}}");
-    pass(resource);
+    reconcile(resource);
     assertThat(policyOf(ROLE).toString())
         .contains("ec2:DescribeVolumes")
         .doesNotContain("Update", "Tag\"", "eks:TagResource", "CreateOrUpdateTags");
@@ -81,12 +81,12 @@ class EksOwnershipIT extends EksSandboxTest {
     var resource = connect("");
 
     iam.deleteRolePolicy(r -> r.roleName(ROLE).policyName(vendor.policyName()));
-    pass(resource);
+    reconcile(resource);
     assertVendorRole(ROLE, vendor.irsaTrust(), lowering);
 
     deleteRole(ROLE);
-    pass(resource);
-    pass(resource);
+    reconcile(resource);
+    reconcile(resource);
     assertVendorRole(ROLE, vendor.irsaTrust(), lowering);
     assertThat(target.agentPodHistory()).hasSize(1);
   }
@@ -130,7 +130,7 @@ class EksOwnershipIT extends EksSandboxTest {
     assertThat(awsWrites(start)).isEmpty();
 
     setTrust("platform-coral", vendor.podIdentityTrust().toString());
-    pass(resource);
+    reconcile(resource);
     assertThat(awaitReady(resource).getMessage()).contains("used as it is");
     assertThat(rolesOfAgent()).containsExactly(arnOf("platform-coral"));
 

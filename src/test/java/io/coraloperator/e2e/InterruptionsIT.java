@@ -32,7 +32,7 @@ class InterruptionsIT extends AgentTest {
     var stopped =
         inTheMiddleOfHelm(
             () -> {
-              operator().handle().descendants().forEach(helm::add);
+              sandbox.operator().handle().descendants().forEach(helm::add);
               operator().stop();
             });
     var cluster = cluster("prod", "");

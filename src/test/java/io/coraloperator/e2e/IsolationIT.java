@@ -98,7 +98,7 @@ class IsolationIT extends AgentTest {
 
   @Test
   void valuesThatExpandPastTheLimitStallOnlyTheirOwnResources() {
-    long process = operator().handle().pid();
+    long process = sandbox.operator().handle().pid();
     var list = "[" + "{},".repeat(330_000) + "{}]";
     var aliases = "a: &a [" + "{},".repeat(300) + "{}]\nb: [" + "*a,".repeat(490) + "]";
     var longKeys =
@@ -127,8 +127,8 @@ class IsolationIT extends AgentTest {
     assertThat(awaitReason(past, "InvalidValues").getMessage())
         .contains("The field values", "200,000");
     awaitReason(within, "ChangesPending");
-    assertThat(operator().handle().isAlive()).isTrue();
-    assertThat(operator().handle().pid()).isEqualTo(process);
+    assertThat(sandbox.operator().handle().isAlive()).isTrue();
+    assertThat(sandbox.operator().handle().pid()).isEqualTo(process);
   }
 
   /** A cluster whose 32 sources all hold this text. */

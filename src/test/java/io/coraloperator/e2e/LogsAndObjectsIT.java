@@ -60,7 +60,7 @@ class LogsAndObjectsIT extends AddonTest {
       // Release 0.1.0 had the roles in status alone.
       target.kubectl(
           "annotate", "namespace", "aws-observability", "coral-operator.io/execution-roles-");
-      pass(fargate);
+      reconcile(fargate);
       fargate.editStatus("status: null");
       ready(
           fargate.edit(

@@ -69,7 +69,7 @@ class ManagedAddonIT extends AddonTest {
     assertThat(awsWrites(mark)).isEmpty();
 
     cluster.setAddonHealth("coredns", "DEGRADED", "InsufficientNumberOfReplicas", "No node fits.");
-    pass(dns);
+    reconcile(dns);
     assertStalled(dns, "AddonUnhealthy", "DEGRADED", "InsufficientNumberOfReplicas: No node fits.");
   }
 
@@ -90,12 +90,12 @@ class ManagedAddonIT extends AddonTest {
     assertThat(awsWrites(mark)).containsExactly("UpdateAddon");
     assertThat(live(EBS).statusAsString()).isEqualTo("UPDATE_FAILED");
     ebs.editStatus("status: null");
-    secret("aws", aws.secretData()).annotate("touched", "to start a pass");
+    secret("aws", aws.secretData()).annotate("touched", "to start a reconcile");
     assertStalled(ebs, "CloudRejected", "UPDATE_FAILED");
     assertThat(awsWrites(mark)).containsExactly("UpdateAddon");
 
     mark = traffic.mark();
-    pass(ebs);
+    reconcile(ebs);
     ready(ebs);
     assertThat(awsWrites(mark)).containsExactly("UpdateAddon");
     assertThat(live(EBS).addonVersion()).isEqualTo("v1.52.1-eksbuild.1");
@@ -167,7 +167,7 @@ class ManagedAddonIT extends AddonTest {
     var ebs = ready(addon("ebs", "managed: {name: %s}, role: {arn: '%s'}".formatted(EBS, role)));
 
     cluster.setAddonHealth(EBS, "CREATE_FAILED", "ConfigurationConflict", "Conflicts found.");
-    pass(ebs);
+    reconcile(ebs);
     ready(ebs);
     assertThat(podRoles()).isEqualTo(Map.of("ebs-csi-controller-sa", role));
 

@@ -92,7 +92,7 @@ class MonitoringIT extends EksSandboxTest {
         scrape_configs:
           - {job_name: operator, metrics_path: /q/metrics, static_configs: [{targets: ['%s']}]}
         """
-            .formatted(RULES, operator().get("/q/metrics").uri().getAuthority());
+            .formatted(RULES, sandbox.operator().get("/q/metrics").uri().getAuthority());
     return new Child(
         List.of(
             "prometheus",

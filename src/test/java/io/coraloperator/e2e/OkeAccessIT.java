@@ -108,7 +108,7 @@ class OkeAccessIT extends OkeSandboxTest {
                 "key",
                 encryptedKey("open-sesame")))) {
       secret("oci", saved);
-      pass(cluster);
+      reconcile(cluster);
       awaitReady(cluster);
     }
 
@@ -149,7 +149,8 @@ class OkeAccessIT extends OkeSandboxTest {
       assertThat(failure(cluster, "CloudUnavailable")).contains("did not answer");
     }
 
-    // A time that OCI names holds even a pass that is asked for, for longer than the usual pause.
+    // A time that OCI names holds even a reconcile that is asked for, for longer than the usual
+    // pause.
     var mark = traffic.mark();
     traffic
         .on(oci("GetCluster"))
@@ -186,7 +187,7 @@ class OkeAccessIT extends OkeSandboxTest {
   }
 
   private String failure(KubeObject cluster, String reason) {
-    pass(cluster);
+    reconcile(cluster);
     return awaitReason(cluster, reason).getMessage();
   }
 

@@ -64,7 +64,7 @@ class OkeAutoscalerIT extends OkeSandboxTest {
     var mark = traffic.mark();
     awaitReason(blue.edit("spec: {mode: Plan, autoscaling: {maximum: 9}}"), "ChangesPending");
     green.editStatus("status: null");
-    pass(addon);
+    reconcile(addon);
     assertThat(writesSince(mark)).isEmpty();
 
     blue.edit("spec: {mode: Apply}");
@@ -155,7 +155,7 @@ class OkeAutoscalerIT extends OkeSandboxTest {
 
     awaitReady(addon.edit("spec: {clusterAutoscaler: {oke: {tagNamespace: oke}}}"));
     tenancy.iam().policies().edit(policy -> policy.putObject("freeformTags"));
-    pass(addon);
+    reconcile(addon);
     assertThat(awaitReason(addon, "ForeignObject").getMessage())
         .contains("Policy coral-autoscaler-");
     addon.delete();

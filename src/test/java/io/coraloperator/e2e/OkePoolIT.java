@@ -3,9 +3,9 @@ package io.coraloperator.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.coraloperator.engine.Text;
 import io.coraloperator.sandbox.http.Traffic;
 import io.coraloperator.sandbox.oci.OciError;
+import io.coraloperator.support.Text;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
@@ -59,7 +59,7 @@ class OkePoolIT extends OkeSandboxTest {
     assertThat(pool.at("/status/declaredSize").asText()).isEqualTo("2-10");
 
     var mark = traffic.mark();
-    pass(pool);
+    reconcile(pool);
     assertThat(ociCalls(mark)).containsExactly("GetNodePool");
 
     // The autoscaler moves between the operator's read and its write.
@@ -93,13 +93,13 @@ class OkePoolIT extends OkeSandboxTest {
     assertThat(awaitReason(pool, "TagNamespaceMissing").getMessage())
         .contains("tag namespace scaling");
     tenancy.addTagNamespace("Scaling", "role");
-    pass(pool);
+    reconcile(pool);
     assertThat(awaitReason(pool, "TagNamespaceMissing").getMessage())
         .contains("no active key cluster_autoscaler");
     assertThat(oke.pools("host")).isEmpty();
 
     tenancy.addTagNamespace("Scaling", "Cluster_Autoscaler");
-    pass(pool);
+    reconcile(pool);
     assertThat(settle(pool).getMessage()).doesNotContain("predate");
 
     pool.edit("spec: {oke: {tagNamespace: oke}}");
@@ -162,12 +162,12 @@ class OkePoolIT extends OkeSandboxTest {
             .on(oci("UpdateNodePool"))
             .times(1)
             .answer(new OciError(503, "ServiceUnavailable", "Try later").response());
-    pass(pool);
+    reconcile(pool);
     assertThat(refusal.hits()).isOne();
     awaitReason(pool, "PoolFailed");
 
     tenancy.failWork(null);
-    pass(pool);
+    reconcile(pool);
     assertThat(settle(pool).getMessage()).doesNotContain("predate");
     var upgraded = oke.pool("work");
     assertThat(upgraded.at("/nodeSourceDetails/imageId").asText()).endsWith(".two");
@@ -187,8 +187,8 @@ class OkePoolIT extends OkeSandboxTest {
     var lost = traffic.on(oci("CreateNodePool")).times(1).dropReply();
     var pool = applyPool("work", "size: 1", "");
     await("the first create", () -> lost.hits() == 1);
-    pass(pool);
-    pass(pool);
+    reconcile(pool);
+    reconcile(pool);
     tenancy.workTakes(Duration.ZERO);
     settle(pool.edit("spec: {size: 2}"));
     assertThat(oke.pool("work").at(SIZE).asInt()).isEqualTo(2);
@@ -199,7 +199,7 @@ class OkePoolIT extends OkeSandboxTest {
             it.withObject("/nodes/1/nodeError")
                 .put("code", "LimitExceeded")
                 .put("message", "Out of cores."));
-    pass(pool);
+    reconcile(pool);
     assertThat(awaitReason(pool, "PoolFailed").getMessage())
         .contains("1 of its nodes", "Out of cores.");
   }
@@ -210,14 +210,14 @@ class OkePoolIT extends OkeSandboxTest {
     settle(pool);
     var mark = traffic.mark();
     tenancy.deny("GetNodePool");
-    pass(pool);
+    reconcile(pool);
     assertThat(awaitReason(pool, "CloudAccessDenied").getMessage())
         .contains("manage cluster-node-pools");
     assertThat(traffic.since(mark, oci("CreateNodePool"))).isEmpty();
 
     tenancy.allowAll();
     oke.editPool("work", gone -> gone.put("lifecycleState", "DELETED"));
-    pass(pool);
+    reconcile(pool);
     settle(pool);
     assertThat(oke.pools("work")).hasSize(1);
   }

@@ -74,12 +74,12 @@ abstract class OkeSandboxTest extends SandboxTest {
             .formatted(name, spec, okeSpec));
   }
 
-  /** Asks for passes until one ends Ready, which spares the test the operator's back-off. */
+  /** Asks for reconciles until one ends Ready, which spares the test the operator's back-off. */
   protected Condition settle(KubeObject resource) {
     await(
         resource + " to settle",
         () -> {
-          pass(resource);
+          reconcile(resource);
           return resource.condition("Ready").orElseThrow().getStatus().equals("True");
         });
     return awaitReady(resource);

@@ -3,7 +3,7 @@ package io.coraloperator.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coraloperator.api.FieldChange;
-import io.coraloperator.engine.Yaml;
+import io.coraloperator.yaml.Yaml;
 import org.junit.jupiter.api.Test;
 
 class PlanIT extends AgentTest {
@@ -56,7 +56,7 @@ class PlanIT extends AgentTest {
     var mark = traffic.mark();
 
     config().delete();
-    pass(cluster);
+    reconcile(cluster);
     cluster.delete();
     assertThat(
             awaitCondition(

@@ -45,7 +45,7 @@ class ProxyIT extends EksSandboxTest {
         () -> resource.status().toString().contains("through the proxy " + proxy.url()));
 
     proxy.route(hidden, target.endpoint());
-    pass(resource);
+    reconcile(resource);
 
     awaitReady(resource);
     assertThat(target.agentCredential()).isPresent();
@@ -75,11 +75,11 @@ class ProxyIT extends EksSandboxTest {
     cluster.delete();
     resource.delete();
     await("the first not-found", () -> resource.at("/status/disconnect").has("notFoundSince"));
-    pass(resource);
+    reconcile(resource);
     assertThat(resource.status().toString()).doesNotContain(confirming);
 
     proxy.route(target.endpoint(), target.endpoint());
-    pass(resource);
+    reconcile(resource);
     await(
         "the cluster to be taken for gone",
         () -> resource.status().toString().contains(confirming));

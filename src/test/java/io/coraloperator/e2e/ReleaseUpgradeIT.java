@@ -79,7 +79,7 @@ class ReleaseUpgradeIT {
     await("a check of each resource", () -> countedReady() == resources.size());
     resources.forEach(resource -> resource.annotate("coral-operator.io/reconcile-at", "upgraded"));
     await(
-        "a requested pass over each",
+        "a requested reconcile over each",
         () ->
             resources()
                 .allMatch(

@@ -119,8 +119,7 @@ class RemovalIT extends EksSandboxTest {
                       it ->
                           it.getType().equals("Warning") && it.getReason().equals("RemovalHeld")));
     }
-    assertThat(operator().get("/q/metrics").body())
-        .contains("coral_removals_held{kind=\"CoralCluster\"} 2.0");
+    assertThat(operator().metrics()).contains("coral_removals_held{kind=\"CoralCluster\"} 2.0");
 
     // The hold outlasts the other half of its burst, a restart and the loss of status.
     awaitReady(declareDev());
@@ -132,7 +131,7 @@ class RemovalIT extends EksSandboxTest {
     assertThat(clusters.getFirst().get().toString()).doesNotContain("removal");
 
     // A prune of everything, the account and the Secrets included.
-    var process = operator().handle();
+    var process = sandbox.operator().handle();
     var accountManifest = (ObjectNode) account.get();
     management()
         .kubectl(
@@ -157,7 +156,7 @@ class RemovalIT extends EksSandboxTest {
     assertThat(List.of(target.agentCredential(), second.agentCredential())).isEqualTo(credentials);
     assertThat(List.of(target.agentPodHistory(), second.agentPodHistory()))
         .allMatch(pods -> pods.size() == 1);
-    assertThat(operator().handle()).isEqualTo(process);
+    assertThat(sandbox.operator().handle()).isEqualTo(process);
   }
 
   @Test
@@ -234,7 +233,7 @@ class RemovalIT extends EksSandboxTest {
 
       assertThat(second.agentCredential()).isEmpty();
       assertThat(blue.at("/metadata/annotations").toString()).doesNotContain("removal");
-      pass(prod);
+      reconcile(prod);
       awaitHeld(prod);
       assertThat(target.agentCredential()).isPresent();
     }

@@ -9,7 +9,7 @@ class ReplacementIT extends AgentTest {
     var mayAnswer = new CompletableFuture<Boolean>();
     var wait = traffic.on(target::received).before(mayAnswer::join);
     var cluster = cluster("prod", "mode: Plan");
-    await("the pass to wait", () -> wait.hits() > 0);
+    await("the reconcile to wait", () -> wait.hits() > 0);
 
     cluster.deleteUnconfirmed();
     cluster("prod", "");

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 
 /** Something else keeps undoing what the operator writes. */
 class SecondManagerIT extends AgentTest {
-  /** Starts a routine pass. A requested one would make the operator try afresh. */
+  /** Starts a routine reconcile. A requested one would make the operator try afresh. */
   private static void wake(KubeObject cluster) {
     cluster.editStatus("status: {claim: null}");
   }
@@ -19,7 +19,7 @@ class SecondManagerIT extends AgentTest {
     for (int round = 0; round < 4; round++) {
       await("the repair", () -> config().at("/data/clusterName").asText().isEmpty());
       config().editAs("terraform", "data: {clusterName: theirs}");
-      // A rotated Secret starts a pass, and is no edit.
+      // A rotated Secret starts a reconcile, and is no edit.
       secret("kubeconfig", Map.of("value", target.adminKubeconfig() + "\n# rotation " + round));
     }
     assertThat(awaitReason(cluster, "ManagedElsewhere").getMessage())
@@ -30,7 +30,7 @@ class SecondManagerIT extends AgentTest {
     await("the other field's repair", () -> config().at("/data/controlPlaneUrl").equals(url));
     assertThat(config().at("/data/clusterName").asText()).isEqualTo("theirs");
 
-    pass(cluster);
+    reconcile(cluster);
     awaitReady(cluster);
     assertThat(config().at("/data/clusterName").asText()).isEmpty();
   }

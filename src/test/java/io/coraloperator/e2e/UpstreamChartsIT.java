@@ -143,8 +143,8 @@ class UpstreamChartsIT extends AddonTest {
   }
 
   /**
-   * Checks the fields that all services share and that a second pass writes nothing. Gives every
-   * key and text of the live objects.
+   * Checks the fields that all services share and that a second reconcile writes nothing. Gives
+   * every key and text of the live objects.
    */
   private String install(String chart, String morePods, String service) throws IOException {
     Path folder = Path.of(System.getenv("CORAL_UPSTREAM_CHARTS"), chart);

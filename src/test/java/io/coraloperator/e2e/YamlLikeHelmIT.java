@@ -2,9 +2,9 @@ package io.coraloperator.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.coraloperator.engine.Reason;
-import io.coraloperator.engine.Yaml;
+import io.coraloperator.plan.Reason;
 import io.coraloperator.sandbox.process.Workspace;
+import io.coraloperator.yaml.Yaml;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 

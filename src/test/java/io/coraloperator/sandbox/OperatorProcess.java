@@ -8,19 +8,23 @@ import java.net.URI;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionTimeoutException;
 
 /** The packaged operator as a child process, with the chart's RBAC and JVM flags. */
-public final class OperatorProcess implements AutoCloseable {
+public final class OperatorProcess implements OperatorUnderTest, AutoCloseable {
 
   private final Map<String, String> environment = new HashMap<>();
   private final List<String> command;
   private final Path log;
-  private final Path helmLog;
+  private final HelmRecorder helm;
   private final Client http = new Client();
   private volatile Child child;
   private volatile int port;
@@ -32,11 +36,12 @@ public final class OperatorProcess implements AutoCloseable {
       throw new IllegalStateException(jar + " is missing. Run make build.");
     }
     log = workspace.write(name + ".log", "");
-    helmLog = workspace.write(name + "-helm.log", "");
+    helm = new HelmRecorder(name, workspace);
     var home = workspace.folder(name + "/home");
     var kubeconfig = workspace.write(name + "/kubeconfig", management.operatorKubeconfig());
     environment.put("KUBECONFIG", kubeconfig.toString());
-    environment.put("PATH", wrapHelm(name, workspace) + File.pathSeparator + System.getenv("PATH"));
+    environment.put(
+        "PATH", helm.program().getParent() + File.pathSeparator + System.getenv("PATH"));
     environment.put("HOME", home.toString());
     environment.put("CORAL_CA_FILE", workspace.caFile().toString());
     environment.put("QUARKUS_LOG_CONSOLE_JSON_ENABLED", "false");
@@ -57,17 +62,8 @@ public final class OperatorProcess implements AutoCloseable {
             jar.toString());
   }
 
-  /** The paths are written into the script, because helm gets a clean environment. */
-  private Path wrapHelm(String name, Workspace workspace) {
-    var helm = workspace.run("sh", "-c", "command -v helm").strip();
-    var script =
-        "#!/bin/sh\nprintf '%%s\\n' \"$*\" >>'%s'\nexec '%s' \"$@\"\n".formatted(helmLog, helm);
-    var wrapper = workspace.write(name + "/bin/helm", script);
-    workspace.run("chmod", "+x", wrapper.toString());
-    return wrapper.getParent();
-  }
-
-  /** Starts it unless it is running, and waits until it is ready. */
+  /** Also waits until it is ready. */
+  @Override
   public OperatorProcess start() {
     launch().awaitStarted(() -> get("/q/health/ready").statusCode() == 200);
     return this;
@@ -83,6 +79,7 @@ public final class OperatorProcess implements AutoCloseable {
   }
 
   /** SIGKILL, to it and to any helm that it has started. Safe in a traffic hook. */
+  @Override
   public synchronized void kill() {
     if (isRunning()) {
       child.close();
@@ -90,6 +87,7 @@ public final class OperatorProcess implements AutoCloseable {
   }
 
   /** SIGTERM, and waits for the exit. */
+  @Override
   public synchronized void stop() {
     if (isRunning()) {
       child.stop();
@@ -113,11 +111,7 @@ public final class OperatorProcess implements AutoCloseable {
     return result;
   }
 
-  public void restart() {
-    kill();
-    start();
-  }
-
+  @Override
   public boolean isRunning() {
     return child != null && child.handle().isAlive();
   }
@@ -135,14 +129,34 @@ public final class OperatorProcess implements AutoCloseable {
     return log;
   }
 
-  /** All that it has logged, over every start. */
+  @Override
   public String log() {
     return Child.read(log);
   }
 
-  /** The arguments of each helm process that it has started, over every start. */
+  @Override
   public List<String> helmRuns() {
-    return Child.read(helmLog).lines().toList();
+    return helm.runs();
+  }
+
+  @Override
+  public String metrics() {
+    return get("/q/metrics").body();
+  }
+
+  @Override
+  public <T> Optional<T> runUntil(Supplier<Optional<T>> probe, Duration patience) {
+    try {
+      return Awaitility.await()
+          .dontCatchUncaughtExceptions()
+          .pollInSameThread()
+          .pollDelay(Duration.ZERO)
+          .pollInterval(Polling.SLOWING)
+          .atMost(patience)
+          .until(probe::get, Optional::isPresent);
+    } catch (ConditionTimeoutException e) {
+      return Optional.empty();
+    }
   }
 
   @Override

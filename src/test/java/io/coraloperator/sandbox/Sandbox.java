@@ -5,6 +5,7 @@ import io.coraloperator.sandbox.azure.AzureCloud;
 import io.coraloperator.sandbox.coral.ControlPlane;
 import io.coraloperator.sandbox.http.Pki;
 import io.coraloperator.sandbox.http.Traffic;
+import io.coraloperator.sandbox.inprocess.InProcessOperator;
 import io.coraloperator.sandbox.kube.ApiServer;
 import io.coraloperator.sandbox.kube.Etcd;
 import io.coraloperator.sandbox.kube.TargetPool;
@@ -12,8 +13,10 @@ import io.coraloperator.sandbox.oci.OciCloud;
 import io.coraloperator.sandbox.process.Workspace;
 import io.coraloperator.sandbox.registry.Registry;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 
 /** A management cluster, target clusters, clouds and the operator. Each starts on first use. */
@@ -55,6 +58,11 @@ public final class Sandbox implements AutoCloseable {
   public Project project() {
     return project;
   }
+
+  private final Part<InProcessOperator> embedded =
+      new Part<>(() -> new InProcessOperator(this, management().operatorKubeconfig()));
+  private final List<ApiServer> servers = new CopyOnWriteArrayList<>();
+  private volatile boolean inProcess;
 
   /** The authority behind every simulator; the operator gets it as CORAL_CA_FILE. */
   public Pki pki() {
@@ -107,8 +115,38 @@ public final class Sandbox implements AutoCloseable {
     return new OperatorProcess(name, workspace, management(), environment);
   }
 
+  /**
+   * From now on tests drive an operator in this process, and the stand-in controllers run only
+   * while a test waits.
+   */
+  public void runOperatorInProcess() {
+    inProcess = true;
+  }
+
+  public OperatorUnderTest operatorUnderTest() {
+    return inProcess ? embedded.get() : operator();
+  }
+
+  /** Lets the stand-in controllers act on what has changed, and tells whether anything had. */
+  public boolean runControllers() {
+    return servers.stream().filter(ApiServer::runControllers).count() > 0;
+  }
+
+  void endTest() {
+    if (inProcess) {
+      embedded.get().kill();
+      embedded.get().forgetLog();
+      SandboxClock.reset();
+    }
+  }
+
   private ApiServer apiServer(String name) {
-    return new ApiServer(name, etcd.get(), pki, workspace);
+    var server = new ApiServer(name, etcd.get(), pki, workspace);
+    if (inProcess) {
+      server.runControllersOnDemand();
+      servers.add(server);
+    }
+    return server;
   }
 
   @Override

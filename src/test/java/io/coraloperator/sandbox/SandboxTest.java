@@ -8,7 +8,6 @@ import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.http.Traffic;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.kube.Target;
-import io.coraloperator.sandbox.process.Child;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,8 +20,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.awaitility.Awaitility;
-import org.awaitility.core.ConditionTimeoutException;
+import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
@@ -51,19 +49,23 @@ public abstract class SandboxTest {
     @Override
     public void beforeAll(ExtensionContext context) {
 
+      if (Boolean.getBoolean("inProcess")) {
+        sandbox.runOperatorInProcess();
+      }
       sandbox.targets().warmUp(1);
     }
   }
 
   @BeforeEach
   final void openNamespace() {
-    sandbox.operator().start();
+    operator().start();
     management().createNamespace(namespace);
   }
 
   /** Removes all that the test has made, as happens after each test. */
   @AfterEach
   protected final void resetSandbox() {
+    sandbox.endTest();
     management().server().wipe();
     applied.clear();
     sandbox.targets().endLeases();
@@ -74,8 +76,8 @@ public abstract class SandboxTest {
     return sandbox.management();
   }
 
-  protected static OperatorProcess operator() {
-    return sandbox.operator();
+  protected static OperatorUnderTest operator() {
+    return sandbox.operatorUnderTest();
   }
 
   /** An empty cluster, until the test ends or closes it. */
@@ -186,12 +188,12 @@ public abstract class SandboxTest {
     await(resource + " to be gone", () -> !resource.exists());
   }
 
-  /** Asks for a pass, and waits until the operator has made it. */
-  protected void pass(KubeObject resource) {
+  /** Asks for a reconcile, and waits until the operator has made it. */
+  protected void reconcile(KubeObject resource) {
     var request = UUID.randomUUID().toString();
     resource.annotate("coral-operator.io/reconcile-at", request);
     await(
-        "a pass over " + resource,
+        "a reconcile over " + resource,
         () -> resource.at("/status/lastHandledReconcileAt").asText().equals(request));
   }
 
@@ -213,21 +215,13 @@ public abstract class SandboxTest {
 
   /** A failed wait prints the status of what the test applied, and the end of the log. */
   private <T> T awaitValue(String what, Duration limit, Supplier<Optional<T>> probe) {
-    try {
-      return Awaitility.await()
-          .dontCatchUncaughtExceptions()
-          .pollInSameThread()
-          .pollDelay(Duration.ZERO)
-          .pollInterval(Polling.SLOWING)
-          .atMost(limit)
-          .until(probe::get, Optional::isPresent)
-          .orElseThrow();
-    } catch (ConditionTimeoutException e) {
-      throw new AssertionError(
-          "Gave up waiting for %s.\n%s%s"
-              .formatted(what, statuses(), Child.tail(operator().logFile(), 25)),
-          e);
-    }
+    return operator()
+        .runUntil(probe, limit)
+        .orElseThrow(
+            () ->
+                new AssertionError(
+                    "Gave up waiting for %s.\n%sThe end of the log:\n%s"
+                        .formatted(what, statuses(), StringUtils.right(operator().log(), 6000))));
   }
 
   private String statuses() {

@@ -1,8 +1,9 @@
 package io.coraloperator.agent.handback;
 
-import io.coraloperator.engine.Finding;
+import io.coraloperator.plan.Finding;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Optional;
 
 /** What could go on changing the cluster once the agent has stopped. */
@@ -14,8 +15,10 @@ final class Actors {
   private static final Duration NAMESPACE_WAIT = Duration.ofSeconds(60);
 
   private final Inventory inventory;
+  private final InstantSource clock;
 
-  Actors(Inventory inventory) {
+  Actors(Inventory inventory, InstantSource clock) {
+    this.clock = clock;
     this.inventory = inventory;
   }
 
@@ -42,8 +45,8 @@ final class Actors {
     if (namespace.isEmpty()) {
       return Finding.FINE;
     }
-    Instant since = namespace.get().deletedAt().orElseGet(Instant::now);
-    Duration left = Duration.between(Instant.now(), since.plus(NAMESPACE_WAIT));
+    Instant since = namespace.get().deletedAt().orElseGet(() -> clock.instant());
+    Duration left = Duration.between(clock.instant(), since.plus(NAMESPACE_WAIT));
     if (!left.isPositive()) {
       return Finding.fine("Namespace %s is still terminating.".formatted(NODE_NAMESPACE));
     }

@@ -1,6 +1,6 @@
 package io.coraloperator.agent.handback;
 
-import io.coraloperator.engine.Finding;
+import io.coraloperator.plan.Finding;
 
 /** The cluster autoscaler, which Coral stops and locks out when it moves a cluster to Karpenter. */
 final class AutoscalerSwitch {

@@ -1,9 +1,10 @@
 package io.coraloperator.agent.handback;
 
-import io.coraloperator.engine.Finding;
-import io.coraloperator.engine.Once;
-import io.coraloperator.engine.Step;
-import io.coraloperator.target.Target;
+import io.coraloperator.kube.Target;
+import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Lazy;
+import io.coraloperator.plan.Step;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -11,16 +12,16 @@ import java.util.stream.Stream;
 /**
  * The in-cluster part of a disconnect, between the agent's stop and the release's removal. What is
  * left to undo is read from the agent's own records in the cluster, and each record goes in the
- * same write as what it undoes, or after it. So any pass can be the first.
+ * same write as what it undoes, or after it. So any reconcile can be the first.
  */
 public final class HandBack {
   private HandBack() {}
 
   /** Building the steps reads nothing. The disconnect makes each of them need the stopped agent. */
-  public static List<Step> steps(Supplier<Target> target) {
+  public static List<Step> steps(Supplier<Target> target, InstantSource clock) {
     var inventory = new Inventory(target);
-    List<Step> actors = removeActors(new Actors(inventory));
-    List<Step> undone = undoChanges(inventory);
+    List<Step> actors = removeActors(new Actors(inventory, clock));
+    List<Step> undone = undoChanges(inventory, clock);
     undone.forEach(step -> step.needs(actors));
     // The CRDs take their objects with them, and those hold some of the records.
     Step definitions = new Step("Coral's CRDs", () -> definitions(inventory)).needs(undone);
@@ -35,9 +36,9 @@ public final class HandBack {
     return List.of(webhook, rights, policies, daemon);
   }
 
-  private static List<Step> undoChanges(Inventory inventory) {
-    var surges = new Once<>(() -> new Surges(inventory));
-    var pools = new Once<>(() -> new Pools(inventory));
+  private static List<Step> undoChanges(Inventory inventory, InstantSource clock) {
+    var surges = new Lazy<>(() -> new Surges(inventory, clock));
+    var pools = new Lazy<>(() -> new Pools(inventory));
     Step autoscaler = new Step("the cluster autoscaler", () -> AutoscalerSwitch.observe(inventory));
     Step floors = new Step("raised autoscaler floors", () -> Floors.observe(inventory));
     Step hpas = new Step("Coral's changes to HPAs", () -> Hpas.observe(inventory)).needs(floors);

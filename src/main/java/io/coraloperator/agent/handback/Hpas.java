@@ -1,7 +1,7 @@
 package io.coraloperator.agent.handback;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.coraloperator.engine.Finding;
+import io.coraloperator.plan.Finding;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;

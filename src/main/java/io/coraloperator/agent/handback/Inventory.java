@@ -3,8 +3,8 @@ package io.coraloperator.agent.handback;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.coraloperator.target.JsonReads;
-import io.coraloperator.target.Target;
+import io.coraloperator.kube.JsonReads;
+import io.coraloperator.kube.Target;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;

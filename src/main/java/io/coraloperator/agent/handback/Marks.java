@@ -1,7 +1,7 @@
 package io.coraloperator.agent.handback;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.coraloperator.engine.Finding;
+import io.coraloperator.plan.Finding;
 import java.util.List;
 
 /** The taints, cordons and notes that Coral puts on nodes and workloads. */

@@ -3,9 +3,10 @@ package io.coraloperator.agent.handback;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.agent.handback.Surge.Workload;
 import io.coraloperator.api.Api;
-import io.coraloperator.engine.Finding;
+import io.coraloperator.plan.Finding;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,8 +17,8 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * The extra replicas that Coral adds for a rollout or a move. Their records go last, so that a pass
- * that is cut short finds them again.
+ * The extra replicas that Coral adds for a rollout or a move. Their records go last, so that a
+ * reconcile that is cut short finds them again.
  */
 final class Surges {
   private static final String MARKERS = "zoorik-rollout-markers";
@@ -31,11 +32,13 @@ final class Surges {
   private static final Duration SHRINK_WAIT = Duration.ofSeconds(30);
 
   private final Inventory inventory;
+  private final InstantSource clock;
   private final List<Item> markers;
   private final List<Item> requests;
   private final Map<Workload, Set<Integer>> bases = new LinkedHashMap<>();
 
-  Surges(Inventory inventory) {
+  Surges(Inventory inventory, InstantSource clock) {
+    this.clock = clock;
     this.inventory = inventory;
     markers = inventory.get(Kind.CONFIG_MAP, Records.AGENT_NAMESPACE, MARKERS).stream().toList();
     requests =
@@ -76,8 +79,8 @@ final class Surges {
     }
     Item holder = holders().getFirst();
     Instant since =
-        holder.annotation(SHRINKING_SINCE).flatMap(Records::time).orElseGet(Instant::now);
-    Duration left = Duration.between(Instant.now(), since.plus(SHRINK_WAIT));
+        holder.annotation(SHRINKING_SINCE).flatMap(Records::time).orElseGet(() -> clock.instant());
+    Duration left = Duration.between(clock.instant(), since.plus(SHRINK_WAIT));
     if (!left.isPositive() || left.compareTo(SHRINK_WAIT.multipliedBy(2)) > 0) {
       return Finding.FINE;
     }

@@ -1,10 +1,10 @@
 package io.coraloperator.agent.handback;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.coraloperator.engine.Change;
-import io.coraloperator.engine.Finding;
-import io.coraloperator.engine.Problem;
-import io.coraloperator.engine.Reason;
+import io.coraloperator.plan.Change;
+import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

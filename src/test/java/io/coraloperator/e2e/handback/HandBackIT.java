@@ -142,10 +142,10 @@ class HandBackIT extends SandboxTest {
         "the hand-back's last write",
         Duration.ofMinutes(3),
         () -> {
-          pass(resource);
+          reconcile(resource);
           return lastWriteSeen.get();
         });
-    pass(resource);
+    reconcile(resource);
     awaitReady(resource);
     rows().forEach(row -> row.verify(cluster));
     assertThat(lostReplies.hits()).isGreaterThan(50);
@@ -286,7 +286,7 @@ class HandBackIT extends SandboxTest {
     assertThat(awaitReason(resource, "PoolsInUse").getMessage())
         .contains("zoorik-spot", "zoorikctl cluster disconnect");
     await("the other rows", () -> WorkloadRows.markers(cluster).at("/data").isEmpty());
-    pass(resource);
+    reconcile(resource);
     awaitStalled(resource);
     WorkloadRows.SURGES.verify(cluster);
     WorkloadRows.NODES.verify(cluster);

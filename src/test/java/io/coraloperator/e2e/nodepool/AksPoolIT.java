@@ -140,7 +140,7 @@ class AksPoolIT extends PoolTest {
   void aFailedOrStoppedPoolIsNotReady() {
     var pool = settle(declare("blue", "size: 2"));
     aks.alterPool("blue", it -> it.put("provisioningState", "Failed"));
-    assertThat(passUntil(pool, "PoolFailed")).contains("az aks nodepool update");
+    assertThat(reconcileUntil(pool, "PoolFailed")).contains("az aks nodepool update");
 
     var restore = traffic.mark();
     delete(pool);
@@ -155,7 +155,7 @@ class AksPoolIT extends PoolTest {
                 .put("count", 0)
                 .putObject("powerState")
                 .put("code", "Stopped"));
-    assertThat(passUntil(pool, "Progressing")).contains("stopped");
+    assertThat(reconcileUntil(pool, "Progressing")).contains("stopped");
     assertThat(cloudWrites(mark)).isEmpty();
   }
 

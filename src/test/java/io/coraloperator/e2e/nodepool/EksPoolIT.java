@@ -79,7 +79,7 @@ class EksPoolIT extends PoolTest {
         .contains("Failed", "reconcile-at");
 
     var mark = traffic.mark();
-    secret("cloud", rig.credentials()).annotate("touched", "to start a pass");
+    secret("cloud", rig.credentials()).annotate("touched", "to start a reconcile");
     await(
         "another look at the update",
         () ->
@@ -130,7 +130,7 @@ class EksPoolIT extends PoolTest {
 
     rig.resize("blue", 2);
     try (var _ = traffic.on(call -> call.operation().equals("GET deployments")).disconnect()) {
-      pass(pool);
+      reconcile(pool);
       assertThat(pool.condition("Ready").orElseThrow().getMessage()).contains("cannot tell");
     }
     settle(pool);
@@ -165,6 +165,7 @@ class EksPoolIT extends PoolTest {
   void aDegradedGroupSaysWhy() {
     var pool = settle(declare("blue", "size: 1"));
     eks.cluster.setNodeGroupHealth("blue", "DEGRADED", "InstanceLimitExceeded", "No more vCPUs.");
-    assertThat(passUntil(pool, "PoolFailed")).contains("InstanceLimitExceeded", "No more vCPUs.");
+    assertThat(reconcileUntil(pool, "PoolFailed"))
+        .contains("InstanceLimitExceeded", "No more vCPUs.");
   }
 }

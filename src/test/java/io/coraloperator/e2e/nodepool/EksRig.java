@@ -2,7 +2,7 @@ package io.coraloperator.e2e.nodepool;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.coraloperator.api.NodeTaint;
+import io.coraloperator.api.nodepool.NodeTaint;
 import io.coraloperator.sandbox.ClusterHost;
 import io.coraloperator.sandbox.Sandbox;
 import io.coraloperator.sandbox.aws.AwsAccount;

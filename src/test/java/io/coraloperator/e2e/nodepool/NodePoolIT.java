@@ -33,7 +33,7 @@ class NodePoolIT extends PoolTest {
     assertThat(pool.events()).noneMatch(event -> event.getType().equals("Warning"));
 
     var mark = traffic.mark();
-    pass(pool);
+    reconcile(pool);
     assertThat(cloudCalls(mark)).singleElement().matches(call -> !call.write());
   }
 
@@ -105,7 +105,8 @@ class NodePoolIT extends PoolTest {
     assertThat(cloudWrites(mark)).isEmpty();
     assertThat(pool.finalizers()).isEmpty();
 
-    assertThat(passUntil(pool.edit("spec: {mode: Apply}"), "Reconciled")).contains("from 4 to 2");
+    assertThat(reconcileUntil(pool.edit("spec: {mode: Apply}"), "Reconciled"))
+        .contains("from 4 to 2");
     assertThat(sizes("old")).containsExactly(6, 2, 12);
     assertThat(seen("old").tags())
         .containsAllEntriesOf(rig.loweringTags(4, 2))

@@ -15,8 +15,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * A user, the autoscaler, Coral and the operator take turns in a seeded order, before and after a
- * real disconnect. Each move also says what it must lead to, and after every pass the cloud has to
- * agree. Set -Dseed to try another order.
+ * real disconnect. Each move also says what it must lead to, and after every reconcile the cloud
+ * has to agree. Set -Dseed to try another order.
  */
 class OwnershipPropertyIT extends PoolTest {
   private static final long SEED = Long.getLong("seed", 5);
@@ -42,7 +42,7 @@ class OwnershipPropertyIT extends PoolTest {
     await(
         "the disconnect",
         () -> {
-          pools.forEach(pool -> pass(pool.resource));
+          pools.forEach(pool -> reconcile(pool.resource));
           return !cluster.finalizers().contains("coral-operator.io/connection");
         });
     coral = false;
@@ -204,10 +204,10 @@ class OwnershipPropertyIT extends PoolTest {
       return reconcile();
     }
 
-    /** With nothing edited, a pass has nothing to write. */
+    /** With nothing edited, a reconcile has nothing to write. */
     boolean reconcile() {
       var mark = traffic.mark();
-      note("a pass");
+      note("a reconcile");
       check();
       assertThat(cloudWrites(mark))
           .as(this::story)

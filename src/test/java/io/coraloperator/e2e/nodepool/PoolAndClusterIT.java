@@ -73,11 +73,11 @@ class PoolAndClusterIT extends PoolTest {
     open(cloud);
     var pool = settle(declare("blue", "size: 1, deletionPolicy: Delete"));
     rig.deleteCluster();
-    passUntil(pool, "ClusterNotFound");
+    reconcileUntil(pool, "ClusterNotFound");
 
     pool.delete();
     await("a first not-found", () -> pool.status().has("notFoundSince"));
-    pass(pool);
+    reconcile(pool);
     assertThat(pool.condition("Ready").orElseThrow().getMessage())
         .contains("Asking again in a minute");
 

@@ -54,18 +54,18 @@ abstract class PoolTest extends SandboxTest {
     return applyCoral("CoralNodePool", resource, "clusterRef: {name: prod}", spec);
   }
 
-  /** Asks for passes until one ends Ready, which spares the test the operator's back-off. */
+  /** Asks for reconciles until one ends Ready, which spares the test the operator's back-off. */
   KubeObject settle(KubeObject pool) {
-    passUntil(pool, "Reconciled");
+    reconcileUntil(pool, "Reconciled");
     return pool;
   }
 
   /** Gives the message. */
-  String passUntil(KubeObject pool, String reason) {
+  String reconcileUntil(KubeObject pool, String reason) {
     await(
         pool + " to be " + reason,
         () -> {
-          pass(pool);
+          reconcile(pool);
           return pool.condition("Ready").orElseThrow().getReason().equals(reason);
         });
     return pool.condition("Ready").orElseThrow().getMessage();

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.sandbox.SandboxClock;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.http.Response;
 import java.io.UncheckedIOException;
@@ -63,7 +64,7 @@ final class Iam {
   /** The role's trust, once other services can see the role. */
   synchronized Optional<Trust> trustOf(String roleArn) {
     return Optional.ofNullable(roles.get(roleArn.substring(roleArn.lastIndexOf('/') + 1)))
-        .filter(role -> !role.created().plus(account.lags().freshRole).isAfter(Instant.now()))
+        .filter(role -> !role.created().plus(account.lags().freshRole).isAfter(SandboxClock.now()))
         .map(role -> send(Map.of("Action", "GetRole", "RoleName", role.name())))
         .filter(found -> Xml.texts(found, "Arn").contains(roleArn))
         .map(found -> Xml.texts(found, "AssumeRolePolicyDocument").getFirst())
@@ -86,7 +87,8 @@ final class Iam {
       throw new AwsError(400, "ValidationError", "The specified value for roleName is invalid.");
     }
     form.put("AssumeRolePolicyDocument", storedTrust(form.get("AssumeRolePolicyDocument")));
-    return then(send(form), () -> roles.put(name, new Role(name, Instant.now(), new HashMap<>())));
+    return then(
+        send(form), () -> roles.put(name, new Role(name, SandboxClock.now(), new HashMap<>())));
   }
 
   private Response putPolicy(Role role, Map<String, String> form) {

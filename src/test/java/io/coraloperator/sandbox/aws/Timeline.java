@@ -1,5 +1,6 @@
 package io.coraloperator.sandbox.aws;
 
+import io.coraloperator.sandbox.SandboxClock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -14,15 +15,15 @@ final class Timeline {
   private long scheduled;
 
   static long epochSecond() {
-    return Instant.now().getEpochSecond();
+    return SandboxClock.now().getEpochSecond();
   }
 
   void after(Duration lag, Runnable effect) {
-    events.add(new Event(Instant.now().plus(lag), scheduled++, effect));
+    events.add(new Event(SandboxClock.now().plus(lag), scheduled++, effect));
   }
 
   void catchUp() {
-    while (!events.isEmpty() && !events.peek().due().isAfter(Instant.now())) {
+    while (!events.isEmpty() && !events.peek().due().isAfter(SandboxClock.now())) {
       events.remove().effect().run();
     }
   }

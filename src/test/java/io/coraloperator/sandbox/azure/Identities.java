@@ -1,6 +1,7 @@
 package io.coraloperator.sandbox.azure;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.sandbox.SandboxClock;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.http.Response;
 import java.time.Instant;
@@ -22,7 +23,9 @@ final class Identities {
   }
 
   boolean knowsPrincipal(String principalId) {
-    return !replicatedAt.getOrDefault(Ids.lower(principalId), Instant.MAX).isAfter(Instant.now());
+    return !replicatedAt
+        .getOrDefault(Ids.lower(principalId), Instant.MAX)
+        .isAfter(SandboxClock.now());
   }
 
   Response handle(ArmRequest request) {
@@ -64,7 +67,7 @@ final class Identities {
         .put("principalId", principalId)
         .put("clientId", UUID.randomUUID().toString());
     store.put(request.id(), retag(identity, request));
-    replicatedAt.put(principalId, Instant.now().plus(tenant.behaviour().principalLag));
+    replicatedAt.put(principalId, SandboxClock.now().plus(tenant.behaviour().principalLag));
     return Response.json(201, identity);
   }
 

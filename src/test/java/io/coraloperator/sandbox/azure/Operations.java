@@ -1,5 +1,6 @@
 package io.coraloperator.sandbox.azure;
 
+import io.coraloperator.sandbox.SandboxClock;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.http.Response;
 import java.time.Duration;
@@ -44,13 +45,14 @@ final class Operations {
   }
 
   String start(String cluster, Duration time, Runnable finish) {
-    var operation = new Operation(UUID.randomUUID().toString(), Instant.now().plus(time), finish);
+    var operation =
+        new Operation(UUID.randomUUID().toString(), SandboxClock.now().plus(time), finish);
     runningByCluster.put(Ids.lower(cluster), operation);
     return operation.id();
   }
 
   void finishDue() {
-    var now = Instant.now();
+    var now = SandboxClock.now();
     for (var running = runningByCluster.values().iterator(); running.hasNext(); ) {
       var operation = running.next();
       if (!operation.end().isAfter(now)) {

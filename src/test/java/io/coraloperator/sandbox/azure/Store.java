@@ -1,6 +1,7 @@
 package io.coraloperator.sandbox.azure;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.sandbox.SandboxClock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -43,7 +44,7 @@ final class Store {
 
   /** Called before a write: readers keep seeing the present state for a while. */
   void lag(String key, Duration lag) {
-    stale.put(Ids.lower(key), new Stale(visible(key), Instant.now().plus(lag)));
+    stale.put(Ids.lower(key), new Stale(visible(key), SandboxClock.now().plus(lag)));
   }
 
   Optional<ObjectNode> visible(String key) {
@@ -63,7 +64,7 @@ final class Store {
   }
 
   private void catchUp() {
-    var now = Instant.now();
+    var now = SandboxClock.now();
     stale.values().removeIf(old -> !old.until().isAfter(now));
   }
 

@@ -1,5 +1,6 @@
 package io.coraloperator.sandbox.coral;
 
+import io.coraloperator.sandbox.SandboxClock;
 import io.coraloperator.sandbox.http.Call;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.http.Pki;
@@ -28,7 +29,7 @@ public final class ControlPlane implements AutoCloseable {
 
   private record Token(Instant expiry) {
     boolean expired() {
-      return !Instant.now().isBefore(expiry);
+      return !SandboxClock.now().isBefore(expiry);
     }
   }
 
@@ -55,13 +56,13 @@ public final class ControlPlane implements AutoCloseable {
   /** As the console does: good for one use within an hour. */
   public synchronized String issueToken() {
     var token = "zoorik_v1_" + randomHex();
-    tokens.put(token, new Token(Instant.now().plus(LIFETIME)));
+    tokens.put(token, new Token(SandboxClock.now().plus(LIFETIME)));
     return token;
   }
 
   /** The token has just expired: a look-up says so. */
   public synchronized void expire(String token) {
-    tokens.replace(token, new Token(Instant.now()));
+    tokens.replace(token, new Token(SandboxClock.now()));
   }
 
   /** The token expired long ago: a look-up is refused. */

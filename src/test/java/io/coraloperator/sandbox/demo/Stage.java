@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import io.coraloperator.api.ClusterId;
+import io.coraloperator.api.cluster.ClusterId;
 import io.coraloperator.sandbox.Sandbox;
 import io.coraloperator.sandbox.aws.AwsAccount;
 import io.coraloperator.sandbox.aws.EksCluster;

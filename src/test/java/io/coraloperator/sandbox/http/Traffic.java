@@ -1,9 +1,11 @@
 package io.coraloperator.sandbox.http;
 
+import io.coraloperator.sandbox.SandboxClock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -15,12 +17,13 @@ public final class Traffic {
   private final List<Exchange> log = new ArrayList<>();
   private final List<Fault> faults = new CopyOnWriteArrayList<>();
   private volatile Duration lag = Duration.ZERO;
+  private volatile Optional<Fault> cutOff = Optional.empty();
 
   /** A call in the record, which is in order of arrival. */
   public static final class Exchange {
     private final Call call;
     private final Request request;
-    private final Instant time = Instant.now();
+    private final Instant time = SandboxClock.now();
     private volatile int status;
 
     private Exchange(Call call, Request request) {
@@ -57,6 +60,9 @@ public final class Traffic {
   }
 
   public Response handle(Call call, Request request, Supplier<Response> simulator) {
+    if (cutOff.stream().anyMatch(faults::contains)) {
+      throw new Server.NoReply();
+    }
     var exchange = new Exchange(call, request);
     synchronized (log) {
       log.add(exchange);
@@ -113,6 +119,13 @@ public final class Traffic {
   /** Starts a fault, as in {@code on(call -> call.write()).skip(2).times(1).dropReply()}. */
   public Selection on(Predicate<Call> which) {
     return new Selection(which);
+  }
+
+  /** Until it is closed, calls are neither recorded nor answered, as if their sender were dead. */
+  public Fault cutOff() {
+    var fault = on(_ -> true).disconnect();
+    cutOff = Optional.of(fault);
+    return fault;
   }
 
   /** Ends every fault and the lag. */

@@ -16,7 +16,9 @@ import java.net.http.HttpRequest;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A real kube-apiserver with RBAC on, and an administrator's ways to call it. */
 public final class ApiServer implements AutoCloseable {
@@ -32,6 +34,9 @@ public final class ApiServer implements AutoCloseable {
   private final Path kubeconfig;
   private final KubernetesClient client;
   private Etcd.Snapshot baseline;
+  private final List<Loop> loops = new CopyOnWriteArrayList<>();
+  private volatile boolean onDemand;
+  private Map<String, Long> lastSwept = Map.of();
 
   public ApiServer(String name, Etcd etcd, Pki pki, Workspace workspace) {
     this.name = name;
@@ -133,6 +138,33 @@ public final class ApiServer implements AutoCloseable {
   /** Makes the present content what {@link #wipe} goes back to. */
   public void markBaseline() {
     baseline = etcd.snapshot("/" + name);
+  }
+
+  /** The resource version of every object, by its key in etcd below this server's prefix. */
+  public Map<String, Long> storedVersions() {
+    return etcd.versions("/" + name + "/");
+  }
+
+  /** Stand-in controllers then watch nothing, and act only in {@link #runControllers}. */
+  public void runControllersOnDemand() {
+    onDemand = true;
+  }
+
+  /** Whether the loop is left to {@link #runControllers}. */
+  boolean adopt(Loop loop) {
+    return onDemand && loops.add(loop);
+  }
+
+  /** Tells whether there was anything new to act on. */
+  public boolean runControllers() {
+    loops.removeIf(Loop::isClosed);
+    if (loops.isEmpty()) {
+      return false;
+    }
+    var stored = storedVersions();
+    boolean changed = !stored.equals(lastSwept);
+    lastSwept = stored;
+    return loops.stream().filter(loop -> loop.sweepIf(changed)).count() > 0;
   }
 
   public void wipe() {

@@ -47,6 +47,27 @@ public final class Etcd implements AutoCloseable {
     return uri;
   }
 
+  /**
+   * The revision of each key below the prefix. An API server renews its own Lease, which is left
+   * out.
+   */
+  Map<String, Long> versions(String prefix) {
+    var range =
+        Json.object()
+            .put("key", encode(prefix))
+            .put("range_end", encode(prefix + "~"))
+            .put("keys_only", true);
+    var versions = new HashMap<String, Long>();
+    for (var entry : call("range", range).path("kvs")) {
+      versions.put(
+          new String(Base64.getDecoder().decode(entry.path("key").asText()), UTF_8)
+              .substring(prefix.length()),
+          entry.path("mod_revision").asLong());
+    }
+    versions.keySet().removeIf(key -> key.startsWith("leases/"));
+    return versions;
+  }
+
   Snapshot snapshot(String prefix) {
     return new Snapshot(prefix);
   }

@@ -24,11 +24,32 @@ final class Loop implements AutoCloseable {
   private final ReentrantLock sweeping = new ReentrantLock();
   private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
   private volatile boolean closed;
+  private BooleanSupplier onDemand;
 
   /** The sweep answers whether it has finished; if not, it soon runs again. */
   void start(ApiServer server, List<String> collections, BooleanSupplier sweep) {
+    onDemand = sweep;
+    if (server.adopt(this)) {
+      return;
+    }
     collections.forEach(collection -> threads.execute(() -> watch(server, collection)));
     threads.execute(() -> run(sweep));
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
+  /**
+   * Sweeps on the caller's thread, if something has changed or the loop was woken, and tells
+   * whether it did.
+   */
+  boolean sweepIf(boolean changed) {
+    boolean due = changes.drainPermits() > 0 || changed;
+    if (due) {
+      var _ = attempt(onDemand);
+    }
+    return due;
   }
 
   void wake() {

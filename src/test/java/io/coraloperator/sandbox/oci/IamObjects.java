@@ -2,6 +2,7 @@ package io.coraloperator.sandbox.oci;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.sandbox.SandboxClock;
 import io.coraloperator.sandbox.http.Response;
 import java.time.Duration;
 import java.time.Instant;
@@ -52,7 +53,7 @@ public final class IamObjects {
                 object ->
                     Instant.parse(object.path("timeCreated").asText())
                         .plus(LAG)
-                        .isBefore(Instant.now()))
+                        .isBefore(SandboxClock.now()))
             .map(object -> object.deepCopy().remove(notListed))
             .toList();
     return request.page(listed, object -> request.selects(object, "compartmentId", "name"));
@@ -82,7 +83,7 @@ public final class IamObjects {
     object
         .put("id", OciCloud.ocid(type, ""))
         .put("lifecycleState", "ACTIVE")
-        .put("timeCreated", Instant.now().truncatedTo(ChronoUnit.MILLIS).toString());
+        .put("timeCreated", SandboxClock.now().truncatedTo(ChronoUnit.MILLIS).toString());
     objects.put(object.path("id").asText(), object);
     return OciRequest.found(object);
   }

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.coraloperator.engine.Text;
 import io.coraloperator.sandbox.ClusterHost;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.http.Request;
 import io.coraloperator.sandbox.http.Response;
 import io.coraloperator.sandbox.kube.Kubeconfigs;
+import io.coraloperator.support.Text;
 import java.net.URI;
 import java.util.Base64;
 import java.util.List;

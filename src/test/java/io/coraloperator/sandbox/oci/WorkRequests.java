@@ -2,6 +2,7 @@ package io.coraloperator.sandbox.oci;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.sandbox.SandboxClock;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.http.Response;
 import java.time.Duration;
@@ -35,19 +36,20 @@ final class WorkRequests {
             .put("operationType", operation)
             .put("status", "IN_PROGRESS")
             .put("compartmentId", pool.path("compartmentId").asText())
-            .put("timeAccepted", Instant.now().truncatedTo(ChronoUnit.MILLIS).toString());
+            .put("timeAccepted", SandboxClock.now().truncatedTo(ChronoUnit.MILLIS).toString());
     json.putArray("resources")
         .addObject()
         .put("entityType", "nodepool")
         .put("actionType", "IN_PROGRESS")
         .put("identifier", pool.path("id").asText());
-    all.add(new Work(json, Instant.now().plus(duration), Optional.ofNullable(failure), finish));
+    all.add(
+        new Work(json, SandboxClock.now().plus(duration), Optional.ofNullable(failure), finish));
     return Response.empty(202).withHeader("opc-work-request-id", id);
   }
 
   void finishDue() {
     for (var work : all) {
-      if (work.isRunning() && !work.due().isAfter(Instant.now())) {
+      if (work.isRunning() && !work.due().isAfter(SandboxClock.now())) {
         work.json()
             .put("status", work.failure().isEmpty() ? "SUCCEEDED" : "FAILED")
             .put("timeFinished", work.due().truncatedTo(ChronoUnit.MILLIS).toString());

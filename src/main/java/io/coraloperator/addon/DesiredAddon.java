@@ -1,0 +1,160 @@
+package io.coraloperator.addon;
+
+import io.coraloperator.api.ClaimRecord;
+import io.coraloperator.api.RemovalRecord;
+import io.coraloperator.api.addon.AddonSpec;
+import io.coraloperator.api.addon.AddonStatus;
+import io.coraloperator.api.addon.CoralAddon;
+import io.coraloperator.api.addon.DnsMappingSpec;
+import io.coraloperator.cloud.ClusterAbsence;
+import io.coraloperator.cloud.addon.Addon;
+import io.coraloperator.cloud.addon.AddonContext;
+import io.coraloperator.cloud.addon.AddonOutputs;
+import io.coraloperator.cloud.addon.SecondCopy;
+import io.coraloperator.fleet.ClaimRules;
+import io.coraloperator.fleet.PartContext;
+import io.coraloperator.helm.ReleaseName;
+import io.coraloperator.kube.Target;
+import io.coraloperator.operator.DesiredState;
+import io.coraloperator.operator.claim.Claim;
+import io.coraloperator.operator.removal.Bursts;
+import io.coraloperator.operator.status.CommonStatus;
+import io.coraloperator.plan.Lazy;
+import io.coraloperator.plan.Step;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What every add-on begins with: its cluster, its claim and, for a deletion, whether the cluster is
+ * gone.
+ */
+final class DesiredAddon implements DesiredState {
+  private final CoralAddon resource;
+  private final PartContext<CoralAddon> parent;
+
+  private final Claim claim;
+  private final Lazy<Addon> addon;
+  private final Lazy<ClusterAbsence> absence;
+
+  DesiredAddon(
+      CoralAddon resource,
+      PartContext<CoralAddon> parent,
+      Lazy<AddonContext> site,
+      BiFunction<AddonContext, Claim, Addon> choice) {
+    this.resource = resource;
+    this.parent = parent;
+
+    claim =
+        parent.claim(
+            new ClaimRules<>(
+                this::requireRights,
+                other ->
+                    other.getSpec().priorityClasses() == null
+                        && other.getSpec().serviceDnsMappings() == null,
+                // One that names another release cannot carry this one on.
+                other ->
+                    AddonReconciler.releaseOf(other.getSpec())
+                        .map(ReleaseName::toString)
+                        .orElse(""),
+                Optional.of(SecondCopy.family(resource.getSpec().addonName()))));
+    addon = new Lazy<>(() -> choice.apply(site.get(), claim));
+    absence =
+        new Lazy<>(
+            () ->
+                new ClusterAbsence(parent.cluster(), resource.lastStatus().clusterNotFoundSince()));
+  }
+
+  /** Asks for one right without which the add-on cannot be written. EKS writes a managed one. */
+  private void requireRights() {
+    AddonSpec spec = resource.getSpec();
+    if (spec.managed() != null) {
+      return;
+    }
+    Target target = parent.cluster().target().get();
+    if (spec.priorityClasses() != null) {
+      target.requireRight("patch", PriorityClass.class, "");
+    } else if (spec.serviceDnsMappings() != null) {
+      target.requireRight("list", Service.class, "");
+      spec.serviceDnsMappings().values().stream()
+          .map(DnsMappingSpec::namespace)
+          .findFirst()
+          .ifPresent(namespace -> target.requireRight("patch", Service.class, namespace));
+    } else if (spec.fargateLogging() != null) {
+      target.requireRight("patch", ConfigMap.class, "aws-observability");
+    } else {
+      target.requireRight(
+          "create", Secret.class, AddonReconciler.releaseOf(spec).orElseThrow().namespace());
+    }
+  }
+
+  @Override
+  public List<Step> ensure() {
+    return List.of(
+        Step.branch(
+            "the add-on's cluster",
+            steps -> {
+              Step cloud = steps.add(parent.cluster().cloudStep());
+              addon.get().ensure(steps, steps.add(addon.get().held(claim).needs(cloud)));
+            }));
+  }
+
+  @Override
+  public List<Step> remove() {
+    return List.of(
+        Step.branch(
+            "the add-on's cluster",
+            steps -> {
+              boolean gone = absence.get().suspected();
+              addon
+                  .get()
+                  .remove(
+                      steps,
+                      steps.add(gone ? absence.get().confirmation() : parent.cluster().cloudStep()),
+                      gone);
+            }));
+  }
+
+  @Override
+  public String atStake() {
+    return resource.claimed() + ", and what the operator made for it";
+  }
+
+  @Override
+  public String clusterName() {
+    return "CoralCluster " + resource.clusterName();
+  }
+
+  @Override
+  public boolean clusterIsGone() {
+    return parent.cluster().seemsGone();
+  }
+
+  @Override
+  public Claim claim() {
+    return claim;
+  }
+
+  @Override
+  public Bursts bursts() {
+    return parent.bursts();
+  }
+
+  @Override
+  public AddonStatus status(
+      CommonStatus summary, ClaimRecord claimRecord, @Nullable RemovalRecord removal) {
+    var outputs = new AddonOutputs(resource.lastStatus());
+    addon.known().ifPresent(known -> known.report(outputs));
+    return outputs.status(
+        summary,
+        claimRecord,
+        removal,
+        resource.getSpec().addonName(),
+        absence.known().map(ClusterAbsence::since).orElse(null));
+  }
+}

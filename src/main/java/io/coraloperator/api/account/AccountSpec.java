@@ -1,0 +1,77 @@
+package io.coraloperator.api.account;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.coraloperator.api.cluster.ClusterId;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The boundary of trust: who may use these credentials, and for what. */
+@ValidationRule(
+    value =
+        "!has(self.apiServerProxy) || self.apiServerProxy.matches('^http://[A-Za-z0-9.-]+:[0-9]+/?$') && isURL(self.apiServerProxy) && url(self.apiServerProxy).getPort().size() <= 5 && int(url(self.apiServerProxy).getPort()) <= 65535",
+    message =
+        "apiServerProxy must look like http://proxy.example.com:3128, with a port and no credentials")
+public record AccountSpec(
+    @Default("[]")
+        @JsonPropertyDescription(
+            "Namespaces whose resources may use this account: \"*\" for all, empty for none.")
+        List<String> allowedNamespaces,
+    @Default("[]")
+        @JsonPropertyDescription(
+            "Patterns of cluster ids, where * stands for any text. Empty allows every cluster that the credentials reach.")
+        List<String> allowedClusters,
+    @Default("[]")
+        @JsonPropertyDescription(
+            "Patterns of the ARNs of existing IAM roles that a manifest may name. Empty allows none.")
+        List<String> allowedRoles,
+    @Default("{}")
+        @Size(max = 40)
+        @JsonPropertyDescription("Tags for everything that the operator creates.")
+        Map<String, String> tags,
+    @Size(max = 300)
+        @JsonPropertyDescription(
+            "An HTTP CONNECT proxy, as http://host:port, through which this account's clusters' API servers are reached.")
+        @Nullable String apiServerProxy,
+    @JsonPropertyDescription("Access to AWS. {} means the operator pod's own identity.")
+        @Nullable AwsAccess aws,
+    @JsonPropertyDescription("Access to Azure. {} means the operator pod's own workload identity.")
+        @Nullable AzureAccess azure,
+    @JsonPropertyDescription(
+            "Access to OCI. {} means the instance principal of the operator's node.")
+        @Nullable OciAccess oci) {
+
+  public boolean allowsNamespace(String namespace) {
+    return matches(allowedNamespaces, namespace, 0);
+  }
+
+  public boolean allowsCluster(ClusterId id) {
+    return allowedClusters.isEmpty()
+        || matches(
+            allowedClusters,
+            id.toString(),
+            id instanceof ClusterId.Eks ? 0 : Pattern.CASE_INSENSITIVE);
+  }
+
+  /** IAM names ignore case. */
+  public boolean allowsRole(String roleArn) {
+    return matches(allowedRoles, roleArn, Pattern.CASE_INSENSITIVE);
+  }
+
+  /** Rights over a whole compartment reach past allowedClusters, so that takes the owner's word. */
+  public boolean allowsAutoscalerIn(String compartment) {
+    return (oci == null || oci.autoscalerCompartments().isEmpty())
+        ? allowedClusters.isEmpty()
+        : matches(oci.autoscalerCompartments(), compartment, Pattern.CASE_INSENSITIVE);
+  }
+
+  private static boolean matches(List<String> patterns, String text, int flags) {
+    return patterns.stream()
+        .map(pattern -> Pattern.quote(pattern.strip()).replace("*", "\\E.*\\Q"))
+        .anyMatch(regex -> Pattern.compile(regex, flags).matcher(text).matches());
+  }
+}

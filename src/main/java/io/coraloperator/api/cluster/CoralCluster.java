@@ -1,0 +1,91 @@
+package io.coraloperator.api.cluster;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonClassDescription;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.coraloperator.api.Api;
+import io.coraloperator.api.Managed;
+import io.coraloperator.api.RemovalRecord;
+import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.model.annotation.Categories;
+import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.Version;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One existing cluster, and Coral's identity and agent on it. */
+@Group(Api.GROUP)
+@Version(Api.VERSION)
+@Categories(Api.CATEGORY)
+@JsonClassDescription("One existing cluster, and Coral's identity and agent on it.")
+@AdditionalPrinterColumn(name = "Cloud", jsonPath = ".status.cloud")
+@AdditionalPrinterColumn(name = "Ready", jsonPath = Api.READY_STATUS)
+@AdditionalPrinterColumn(name = "Agent", jsonPath = ".status.agentVersion")
+@AdditionalPrinterColumn(name = "Reason", jsonPath = Api.READY_REASON)
+@AdditionalPrinterColumn(
+    name = "Age",
+    jsonPath = Api.CREATED,
+    type = AdditionalPrinterColumn.Type.DATE)
+@AdditionalPrinterColumn(name = "Mode", jsonPath = ".spec.mode", priority = 1)
+@AdditionalPrinterColumn(name = "Kubernetes", jsonPath = ".status.kubernetesVersion", priority = 1)
+@AdditionalPrinterColumn(name = "Message", jsonPath = Api.READY_MESSAGE, priority = 1)
+public class CoralCluster extends CustomResource<ClusterSpec, ClusterStatus> implements Managed {
+  /** Borne by the resource that must disconnect the agent before it goes. */
+  public static final String FINALIZER = Api.GROUP + "/connection";
+
+  /** What every CoralCluster with an agent claims. */
+  public static final String AGENT = "this cluster's agent";
+
+  @Override
+  @Required
+  @JsonPropertyDescription("The cluster, and the agent that it should run.")
+  public ClusterSpec getSpec() {
+    return super.getSpec();
+  }
+
+  @Override
+  @JsonPropertyDescription("What the operator found at its last reconcile.")
+  public @Nullable ClusterStatus getStatus() {
+    return super.getStatus();
+  }
+
+  /** The status of the last reconcile, or an empty one. */
+  public ClusterStatus lastStatus() {
+    return requireNonNullElse(getStatus(), ClusterStatus.NONE);
+  }
+
+  @Override
+  public String finalizer() {
+    return FINALIZER;
+  }
+
+  @Override
+  public String claimed() {
+    return AGENT;
+  }
+
+  /** Release 0.1.0 started a disconnect at once, and recorded only its progress. */
+  @Override
+  public Optional<RemovalRecord> removal() {
+    return Managed.super
+        .removal()
+        .or(
+            () ->
+                Optional.ofNullable(lastStatus().disconnect())
+                    .filter(_ -> claim().isEmpty())
+                    .map(
+                        begun ->
+                            new RemovalRecord(
+                                RemovalRecord.State.STARTED,
+                                begun.startedAt(),
+                                begun.startedAt())));
+  }
+
+  @Override
+  public boolean leaving() {
+    return isMarkedForDeletion() || getSpec().agent() == null;
+  }
+}

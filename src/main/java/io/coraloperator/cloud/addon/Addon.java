@@ -1,0 +1,24 @@
+package io.coraloperator.cloud.addon;
+
+import io.coraloperator.operator.claim.Claim;
+import io.coraloperator.plan.Step;
+import io.coraloperator.plan.Steps;
+
+/** One sort of add-on, for one reconcile. Building it reads nothing remote. */
+public interface Addon {
+  /** Adds what should exist, once the cluster's cloud has answered and the claim is held. */
+  void ensure(Steps steps, Step held);
+
+  /**
+   * Adds what should be gone. Of a cluster that is gone, only what outlives it is left to remove.
+   */
+  void remove(Steps steps, Step after, boolean clusterGone);
+
+  /** Holds when this resource is the one that manages the add-on. */
+  default Step held(Claim claim) {
+    return claim.step();
+  }
+
+  /** Notes what this reconcile has learned. */
+  default void report(AddonOutputs outputs) {}
+}

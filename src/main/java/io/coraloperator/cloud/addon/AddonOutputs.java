@@ -1,0 +1,54 @@
+package io.coraloperator.cloud.addon;
+
+import io.coraloperator.api.ClaimRecord;
+import io.coraloperator.api.ReleaseRecord;
+import io.coraloperator.api.RemovalRecord;
+import io.coraloperator.api.addon.AddonStatus;
+import io.coraloperator.operator.status.CommonStatus;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An add-on's own status fields. Each keeps its last value unless this reconcile knows better. */
+public final class AddonOutputs {
+  public @Nullable String version;
+  public @Nullable String resolvedVersion;
+  public @Nullable String roleArn;
+  public @Nullable String endpoint;
+  public @Nullable ReleaseRecord release;
+  public AddonStatus.@Nullable Request lastRequest;
+  public @Nullable List<String> executionRoleArns;
+
+  public AddonOutputs(AddonStatus last) {
+    version = last.version();
+    resolvedVersion = last.resolvedVersion();
+    roleArn = last.roleArn();
+    endpoint = last.endpoint();
+    release = last.release();
+    lastRequest = last.lastRequest();
+    executionRoleArns = last.executionRoleArns();
+  }
+
+  public AddonStatus status(
+      CommonStatus summary,
+      ClaimRecord claim,
+      @Nullable RemovalRecord removal,
+      String addon,
+      @Nullable String clusterNotFoundSince) {
+    return new AddonStatus(
+        summary.observedGeneration(),
+        summary.conditions(),
+        summary.plan(),
+        summary.lastHandledReconcileAt(),
+        claim,
+        removal,
+        addon,
+        version,
+        resolvedVersion,
+        roleArn,
+        endpoint,
+        release,
+        lastRequest,
+        executionRoleArns,
+        clusterNotFoundSince);
+  }
+}

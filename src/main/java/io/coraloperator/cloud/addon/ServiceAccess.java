@@ -1,0 +1,31 @@
+package io.coraloperator.cloud.addon;
+
+import io.coraloperator.plan.Step;
+import io.coraloperator.plan.Steps;
+
+/** What a service needs of its cluster's cloud, for one reconcile. */
+public interface ServiceAccess {
+  /** Refuses what the manifest may not ask for, before anything is written. */
+  default void check() {}
+
+  /** Sets this cloud's values, over the service's common ones. It only reads. */
+  void values(JsonBuilder values);
+
+  /**
+   * Adds what must exist before the release does, and gives the step that holds once it all does.
+   */
+  Step prepare(Steps steps, Step after);
+
+  /** Adds what makes the release's pods take up their identity, and gives the last step. */
+  default Step bind(Steps steps, Step released) {
+    return released;
+  }
+
+  /** Adds what clears away a former identity, once no pod uses it. */
+  default void retire(Steps steps, Step rolledOut) {}
+
+  /** Adds what removes all that {@link #prepare} made. The cluster may be gone. */
+  void remove(Steps steps, Step uninstalled);
+
+  default void report(AddonOutputs outputs) {}
+}

@@ -1,0 +1,109 @@
+package io.coraloperator.cloud.aws;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import io.coraloperator.api.account.CoralAccount;
+import io.coraloperator.api.account.SignInRecord;
+import io.coraloperator.api.cluster.ClusterId;
+import io.coraloperator.cloud.CloudTraffic;
+import io.coraloperator.cloud.Throttle;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.RunContext;
+import io.coraloperator.support.Trust;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
+import software.amazon.awssdk.core.client.config.ClientOverrideConfiguration;
+import software.amazon.awssdk.http.SdkHttpClient;
+import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
+
+/** The way into AWS. It keeps what accounts and their clusters share between reconciles. */
+@Singleton
+public final class Aws {
+  private static final Duration CONNECT_DEADLINE = Duration.ofSeconds(5);
+  private static final Duration CALL_DEADLINE = Duration.ofSeconds(20);
+
+  private record Place(Login login, String region) {}
+
+  private final SdkHttpClient http;
+  private final ClientOverrideConfiguration limits;
+  private final CloudTraffic traffic;
+  private final Map<String, Throttle> throttles = new ConcurrentHashMap<>();
+
+  /** A session owns no thread or socket, so one that is no longer asked for is simply dropped. */
+  private final LoadingCache<Place, Session> sessions =
+      Caffeine.newBuilder()
+          .expireAfterAccess(Duration.ofHours(2))
+          .build(place -> new Session(this, place.login(), place.region()));
+
+  Aws(Trust trust, CloudTraffic traffic) {
+    this.traffic = traffic;
+    // The JDK keeps only five idle connections to a host, and a fleet would shake hands for the
+    // rest.
+    System.setProperty("http.maxConnections", "32");
+    http =
+        UrlConnectionHttpClient.builder()
+            .tlsTrustManagersProvider(trust::trustManagers)
+            .connectionTimeout(CONNECT_DEADLINE)
+            .socketTimeout(CALL_DEADLINE)
+            .build();
+    var deadlines =
+        new ScheduledThreadPoolExecutor(
+            1, Thread.ofPlatform().daemon().name("aws-deadlines").factory());
+    deadlines.setRemoveOnCancelPolicy(true);
+    limits =
+        ClientOverrideConfiguration.builder()
+            .retryStrategy(AwsRetryStrategy.doNotRetry())
+            .apiCallTimeout(CALL_DEADLINE)
+            .scheduledExecutorService(deadlines)
+            .build();
+  }
+
+  /** Refuses credentials of another AWS account, so nothing can be written with them. */
+  public EksCluster open(CoralAccount account, ClusterId.Eks id, RunContext context) {
+    Login login = Login.of(account, context);
+    Session session = sessions.get(new Place(login, id.region()));
+    Session.Caller caller = session.caller();
+    if (!caller.account().equals(id.account())) {
+      throw new Problem(
+          Reason.WRONG_ACCOUNT,
+          "%s signs in as %s, but the cluster is in AWS account %s. Name a CoralAccount for that AWS account in spec.accountRef, or correct the credentials."
+              .formatted(login, caller.arn(), id.account()));
+    }
+    return new EksCluster(id, account, session, context.redactor());
+  }
+
+  /** Asks STS who the account is, in the region of one of its clusters if it has any. */
+  public SignInRecord verify(
+      CoralAccount account, Optional<ClusterId.Eks> cluster, RunContext context) {
+    Login login = Login.of(account, context);
+    String region =
+        cluster
+            .map(ClusterId.Eks::region)
+            .orElseGet(() -> HomeRegion.of(account.getSpec(), login.access()));
+    return SignInRecord.verified(
+        sessions.get(new Place(login, region)).askCaller().arn(), context.now());
+  }
+
+  SdkHttpClient http() {
+    return http;
+  }
+
+  ClientOverrideConfiguration limits() {
+    return limits;
+  }
+
+  CloudTraffic traffic() {
+    return traffic;
+  }
+
+  /** A wait outlasts a change of credentials, as AWS's limits do. */
+  Throttle throttle(String bucket) {
+    return throttles.computeIfAbsent(bucket, name -> new Throttle(name, traffic.clock()));
+  }
+}

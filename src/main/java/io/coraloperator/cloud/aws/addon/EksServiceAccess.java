@@ -1,0 +1,282 @@
+package io.coraloperator.cloud.aws.addon;
+
+import io.coraloperator.api.Api;
+import io.coraloperator.api.addon.AddonRole;
+import io.coraloperator.api.addon.FargateSpec;
+import io.coraloperator.api.cluster.ClusterId;
+import io.coraloperator.api.cluster.EksOptions;
+import io.coraloperator.cloud.Ownership;
+import io.coraloperator.cloud.addon.AddonContext;
+import io.coraloperator.cloud.addon.AddonOutputs;
+import io.coraloperator.cloud.addon.InstalledService;
+import io.coraloperator.cloud.addon.JsonBuilder;
+import io.coraloperator.cloud.addon.ServiceAccess;
+import io.coraloperator.cloud.aws.iam.AccountRoles;
+import io.coraloperator.cloud.aws.iam.EksInjection;
+import io.coraloperator.cloud.aws.iam.IamRole;
+import io.coraloperator.cloud.aws.iam.OwnPolicy;
+import io.coraloperator.cloud.aws.iam.PolicyDocument;
+import io.coraloperator.cloud.aws.iam.RoleRequest;
+import io.coraloperator.cloud.aws.iam.Workload;
+import io.coraloperator.cloud.aws.iam.WorkloadRole;
+import io.coraloperator.helm.Restart;
+import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.Step;
+import io.coraloperator.plan.Steps;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+
+/** A service on EKS: its IAM role, its log group if it has one, and its Fargate profile. */
+public final class EksServiceAccess implements ServiceAccess {
+  public static final String ROLE_ANNOTATION = "eks.amazonaws.com/role-arn";
+
+  private final InstalledService installed;
+  private final AddonContext site;
+  private final Supplier<PolicyDocument> rights;
+  private final Consumer<JsonBuilder> serviceValues;
+  private final List<Step> prerequisites;
+  private final OwnPolicy policy;
+  private final WorkloadRole role;
+  private final Optional<String> existing;
+
+  /**
+   * The existing role, if it is in another AWS account. That account sees to its trust and rights.
+   */
+  private final Optional<String> outside;
+
+  private final boolean managedPolicy;
+  private boolean outsideRoleInUse;
+
+  public EksServiceAccess(
+      InstalledService installed,
+      Supplier<PolicyDocument> rights,
+      Consumer<JsonBuilder> serviceValues,
+      Step... prerequisites) {
+    this.installed = installed;
+    this.rights = rights;
+    this.serviceValues = serviceValues;
+    this.prerequisites = List.of(prerequisites);
+    site = installed.site;
+    ClusterId.Eks id = site.eksId();
+    AddonRole spec = site.spec().roleOrDefault();
+    policy = new OwnPolicy(site.eks(), id, site.addonName());
+    existing = Optional.ofNullable(spec.arn());
+    outside = existing.filter(arn -> !arn.contains("::" + id.account() + ":"));
+    managedPolicy = spec.policy() == AddonRole.Policy.MANAGED;
+    role =
+        new WorkloadRole(
+            site.eks(),
+            new RoleRequest(
+                new AccountRoles(
+                    site.live(),
+                    new Workload(installed.name.namespace(), installed.serviceAccount),
+                    site.cluster()::seemsGone),
+                site.addonName(),
+                List.of(policy.name()),
+                outside.isPresent()
+                    ? Optional.empty()
+                    : existing.map(arn -> StringUtils.substringAfterLast(arn, '/')),
+                site.spec().fargate() == null
+                    ? Optional.ofNullable(spec.identity())
+                    : Optional.of(EksOptions.Identity.IRSA),
+                () -> EksOptions.Identity.POD_IDENTITY,
+                Optional.ofNullable(site.resource().lastStatus().roleArn()),
+                managedPolicy
+                    ? List.of()
+                    : List.of(
+                        new RoleRequest.InlinePolicy(
+                            policy.name(), _ -> rights.get(), _ -> false))));
+  }
+
+  /** A role of the cluster's own AWS account that a manifest names in {@code field}. */
+  static IamRole existingRole(AddonContext site, OwnPolicy policy, String arn, String field) {
+    site.eks().get().requireAllowed(arn, field);
+    return policy
+        .existingRole(arn)
+        .orElseThrow(
+            () ->
+                new Problem(
+                    Reason.INVALID_SPEC,
+                    "%s names the role %s, which the cluster's AWS account does not have. Create it, or correct the ARN."
+                        .formatted(field, arn)));
+  }
+
+  @Override
+  public void check() {
+    if (outside.isPresent()) {
+      site.eks().get().requireAllowed(outside.get(), "spec.role.arn");
+      if (site.spec().roleOrDefault().identity() == EksOptions.Identity.POD_IDENTITY) {
+        throw new Problem(
+            Reason.INVALID_SPEC,
+            "A role in another AWS account is given by IRSA. Leave spec.role.identity out.");
+      }
+    } else {
+      existing.ifPresent(arn -> existingRole(site, policy, arn, "spec.role.arn"));
+    }
+    FargateSpec fargate = site.spec().fargate();
+    if (fargate != null) {
+      site.eks().get().requireAllowed(fargate.executionRoleArn(), "spec.fargate.executionRoleArn");
+    }
+  }
+
+  @Override
+  public void values(JsonBuilder values) {
+    serviceValues.accept(values);
+    irsaRole()
+        .ifPresent(
+            arn ->
+                values.set(
+                    installed.upstream.serviceAccountValues() + ".annotations",
+                    Map.of(ROLE_ANNOTATION, arn)));
+    if (site.spec().fargate() != null) {
+      // A profile takes only new pods, and this brings new ones.
+      values.set(
+          installed.upstream.podAnnotationValues(), Map.of(Api.GROUP + "/runs-on", "fargate"));
+    }
+  }
+
+  @Override
+  public Step prepare(Steps steps, Step after) {
+    Step first =
+        steps.all(
+            "what the service writes to",
+            Stream.concat(Stream.of(after), steps.addAll(prerequisites, after).stream()).toList());
+    List<Step> needed = new ArrayList<>(List.of(first));
+    if (outside.isEmpty()) {
+      needed.addAll(grant(steps, first));
+    } else if (site.spec().fargate() != null) {
+      needed.addAll(steps.addAll(role.remove(), first));
+    }
+    if (fitsFargate()) {
+      needed.add(steps.add(new Step("the Fargate profile", this::profile).needs(first)));
+    }
+    Step prepared = steps.all("the service's identity", needed);
+    // A pod on Fargate cannot use an association, so a rollout would never get past one.
+    return site.spec().fargate() == null || outside.isPresent()
+        ? prepared
+        : steps.add(role.unbinding().needs(prepared));
+  }
+
+  @Override
+  public Step bind(Steps steps, Step released) {
+    return steps.add(
+        new Step(
+                "the role in the service's pods",
+                () -> {
+                  outsideRoleInUse =
+                      outside.isPresent()
+                          && outside.equals(installed.serviceAccountAnnotation(ROLE_ANNOTATION));
+                  return installed.workloads().stream()
+                      .findFirst()
+                      .map(
+                          workload ->
+                              new Restart(installed.release, workload).forIdentity(injection()))
+                      .orElse(Finding.FINE);
+                })
+            .needs(released));
+  }
+
+  @Override
+  public void retire(Steps steps, Step rolledOut) {
+    if (outside.isEmpty()) {
+      steps.addAll(role.retire(), rolledOut);
+    } else {
+      Step unbound = Step.check("the Pod Identity association", this::requireNoAssociation);
+      bind(steps, steps.add(unbound.needs(steps.addAll(role.remove(), rolledOut))));
+    }
+    if (!managedPolicy) {
+      steps.add(policy.removal().needs(rolledOut));
+    }
+  }
+
+  @Override
+  public void remove(Steps steps, Step uninstalled) {
+    steps.add(policy.removal().needs(steps.addAll(role.remove(), uninstalled)));
+    if (fitsFargate()) {
+      steps.add(new Step("the Fargate profile", () -> profiles().removal()).needs(uninstalled));
+    }
+  }
+
+  @Override
+  public void report(AddonOutputs outputs) {
+    outside
+        .filter(_ -> outsideRoleInUse)
+        .or(role::knownArn)
+        .ifPresent(arn -> outputs.roleArn = arn);
+  }
+
+  /** The new form of the policy is in place before the other form goes. */
+  private List<Step> grant(Steps steps, Step after) {
+    Step trust = steps.add(role.trust().needs(after));
+    Step granted = steps.add(new Step("the IAM policy", this::policyOfRole).needs(trust));
+    Step only =
+        steps.add(
+            role.otherPolicies(managedPolicy ? List.of(policy.arn()) : List.of()).needs(granted));
+    return Stream.concat(Stream.of(only), steps.addAll(role.binding(List.of()), trust).stream())
+        .toList();
+  }
+
+  private void requireNoAssociation() {
+    if (!site.context().planning() && role.associationId().isPresent()) {
+      throw new Problem(
+          Reason.FOREIGN_OBJECT,
+          "The service account %s has somebody else's Pod Identity association (%s), which EKS prefers to spec.role.arn. Delete it where it was made."
+              .formatted(installed.serviceAccount, role.associationId().get()));
+    }
+  }
+
+  private Finding policyOfRole() {
+    if (role.role().ownership() == Ownership.FOREIGN) {
+      return Finding.fine("%s is used as it is.".formatted(role.role()));
+    }
+    return Finding.needed(
+        managedPolicy
+            ? Stream.concat(
+                    policy.define(rights.get()).stream(), policy.attachTo(role.role()).stream())
+                .toList()
+            : policy.inlineIn(role.role(), rights.get()));
+  }
+
+  private Restart.Injection injection() {
+    return outside
+        .map(arn -> EksInjection.byIrsa(role, arn))
+        .orElseGet(() -> EksInjection.of(role));
+  }
+
+  private Optional<String> irsaRole() {
+    return outside.or(
+        () ->
+            role.identity() == EksOptions.Identity.IRSA
+                ? Optional.of(role.role().arn())
+                : Optional.empty());
+  }
+
+  /** Fargate runs no DaemonSet. */
+  private boolean fitsFargate() {
+    return installed.upstream.workload() == Deployment.class;
+  }
+
+  private Finding profile() {
+    FargateSpec spec = site.spec().fargate();
+    return spec == null
+        ? profiles().removal()
+        : profiles()
+            .ensure(
+                spec,
+                installed.name.namespace(),
+                Map.of("app.kubernetes.io/instance", installed.name.name()));
+  }
+
+  private FargateProfiles profiles() {
+    return new FargateProfiles(site.eks().get(), site.addonName());
+  }
+}

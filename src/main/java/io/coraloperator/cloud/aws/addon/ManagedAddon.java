@@ -1,0 +1,226 @@
+package io.coraloperator.cloud.aws.addon;
+
+import io.coraloperator.api.Api;
+import io.coraloperator.api.FieldChange;
+import io.coraloperator.api.addon.AddonStatus;
+import io.coraloperator.api.addon.ManagedAddonSpec;
+import io.coraloperator.api.cluster.ClusterId;
+import io.coraloperator.cloud.addon.Addon;
+import io.coraloperator.cloud.addon.AddonContext;
+import io.coraloperator.cloud.addon.AddonOutputs;
+import io.coraloperator.cloud.addon.SecondCopy;
+import io.coraloperator.cloud.aws.EksUpdate;
+import io.coraloperator.plan.Change;
+import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Lazy;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.Step;
+import io.coraloperator.plan.Steps;
+import io.coraloperator.support.Text;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
+
+/** An add-on that EKS manages. */
+public final class ManagedAddon implements Addon {
+  /** A cluster does not work without these, so they outlive their manifests. */
+  private static final Set<String> ESSENTIAL =
+      Set.of("coredns", "vpc-cni", "kube-proxy", "eks-pod-identity-agent");
+
+  private static final Set<String> BUSY = Set.of("CREATING", "UPDATING", "DELETING");
+  private static final String TRY_AGAIN =
+      "Correct the cause or the spec, or set the annotation %s to try again."
+          .formatted(Api.RECONCILE_AT);
+
+  private final AddonContext site;
+  private final ManagedAddonSpec spec;
+  private final ClusterId.Eks cluster;
+  private final Lazy<EksAddon> api;
+  private final Lazy<Optional<EksAddon.Live>> live;
+  private final Lazy<ManagedSettings> settings;
+  private final Lazy<EksAddon.Settings> wanted;
+  private Optional<AddonStatus.Request> lastRequest;
+
+  public ManagedAddon(AddonContext site, ManagedAddonSpec spec) {
+    this.site = site;
+    this.spec = spec;
+    cluster = site.eksId();
+    api = new Lazy<>(() -> new EksAddon(site.eks().get(), spec.name()));
+    live = new Lazy<>(() -> api.get().describe());
+    settings = new Lazy<>(() -> new ManagedSettings(site, spec, api.get(), live.get()));
+    wanted = new Lazy<>(() -> settings.get().wanted());
+    lastRequest = Optional.ofNullable(site.resource().lastStatus().lastRequest());
+  }
+
+  @Override
+  public void ensure(Steps steps, Step held) {
+    Step valid = steps.add(Step.check("the add-on's settings", this::requireValid).needs(held));
+    Step agent =
+        steps.add(
+            new Step(
+                    "the Pod Identity add-on",
+                    () ->
+                        wanted.get().podRoles().isEmpty()
+                            ? Finding.FINE
+                            : EksAddon.podIdentityAgent(site.eks().get()))
+                .needs(valid));
+    steps.add(
+        new Step("the EKS add-on", () -> live.get().map(this::observe).orElseGet(this::create))
+            .owning()
+            .needs(agent));
+  }
+
+  @Override
+  public void remove(Steps steps, Step after, boolean clusterGone) {
+    if (!clusterGone) {
+      steps.add(
+          new Step("the EKS add-on", () -> live.get().map(this::removal).orElse(Finding.FINE))
+              .needs(after));
+    }
+  }
+
+  @Override
+  public void report(AddonOutputs outputs) {
+    outputs.lastRequest = lastRequest.orElse(null);
+    wanted.known().ifPresent(known -> outputs.resolvedVersion = known.version());
+    live.known()
+        .ifPresent(
+            known -> {
+              Optional<EksAddon.Settings> now = known.map(EksAddon.Live::settings);
+              outputs.version = now.map(EksAddon.Settings::version).orElse(null);
+              outputs.roleArn =
+                  now.flatMap(
+                          found ->
+                              found.podRoles().values().stream().findFirst().or(found::irsaRole))
+                      .orElse(null);
+            });
+  }
+
+  private void requireValid() {
+    if (live.get().filter(found -> !found.madeByOperator()).isPresent()) {
+      site.requireAdopt("The " + api.get());
+    }
+    if (live.get().isEmpty()) {
+      SecondCopy.refuseManaged(site, wanted.get().configuration());
+    }
+    if (!changes().isEmpty()) {
+      settings.get().check(wanted.get().configuration());
+    }
+  }
+
+  private Finding create() {
+    return Finding.needed(
+            Change.create(
+                api.get().toString(),
+                changes(),
+                () -> {
+                  api.get().create(wanted.get(), spec.resolveConflicts());
+                  lastRequest = Optional.of(new AddonStatus.Request(fingerprint(), null));
+                }))
+        .then(waiting("CREATING").after(Duration.ZERO));
+  }
+
+  private Finding observe(EksAddon.Live found) {
+    if (BUSY.contains(found.status())) {
+      return waiting(found.status());
+    }
+    // EKS can show the add-on as it was for a moment after it has accepted an update.
+    Optional<EksUpdate> update =
+        lastRequest.map(AddonStatus.Request::updateId).flatMap(api.get()::describeUpdate);
+    if (update.filter(EksUpdate::running).isPresent()) {
+      return waiting("UPDATING");
+    }
+    // With no request on record, a failure that EKS shows may be the operator's own.
+    boolean tried =
+        lastRequest
+            .map(request -> request.fingerprint().equals(fingerprint()))
+            .orElseGet(() -> !site.resource().newlyAsked());
+    if (found.status().equals("CREATE_FAILED")) {
+      if (tried || !found.madeByOperator()) {
+        throw unhealthy(
+            found,
+            found.madeByOperator()
+                ? TRY_AGAIN
+                : "Delete the add-on, which the operator then creates again.");
+      }
+      // EKS updates no such add-on.
+      return delete(found);
+    }
+    if (!changes().isEmpty() || found.status().equals("UPDATE_FAILED")) {
+      Optional<String> failure =
+          update
+              .flatMap(EksUpdate::failure)
+              .or(
+                  () ->
+                      Optional.of("It is UPDATE_FAILED.")
+                          .filter(_ -> update.isEmpty() && found.status().equals("UPDATE_FAILED")));
+      if (tried && failure.isPresent()) {
+        throw new Problem(
+            Reason.CLOUD_REJECTED,
+            StringUtils.normalizeSpace(
+                "The update of the %s failed. %s %s %s"
+                    .formatted(api.get(), failure.get(), found.issues(), TRY_AGAIN)));
+      }
+      return Finding.needed(
+              Change.update(
+                  api.get().toString(),
+                  changes(),
+                  () ->
+                      lastRequest =
+                          Optional.of(
+                              new AddonStatus.Request(
+                                  fingerprint(),
+                                  api.get()
+                                      .update(
+                                          found.settings(),
+                                          wanted.get(),
+                                          spec.resolveConflicts())))))
+          .then(waiting("UPDATING"));
+    }
+    if (!found.status().equals("ACTIVE")) {
+      throw unhealthy(found, "Cure that in the cluster; the operator keeps checking.");
+    }
+    lastRequest = Optional.empty();
+    return Finding.fine(found.issues());
+  }
+
+  private Finding removal(EksAddon.Live found) {
+    if (ESSENTIAL.contains(spec.name()) || !found.madeByOperator()) {
+      return Finding.fine("The %s keeps running.".formatted(api.get()));
+    }
+    return BUSY.contains(found.status()) ? waiting(found.status()) : delete(found);
+  }
+
+  private Finding delete(EksAddon.Live found) {
+    return Finding.needed(api.get().delete(found)).then(waiting("DELETING"));
+  }
+
+  private List<FieldChange> changes() {
+    return settings.get().changes(wanted.get());
+  }
+
+  private String fingerprint() {
+    return Text.fingerprint(
+        List.of(
+                cluster,
+                wanted.get().version(),
+                site.resource().getMetadata().getGeneration(),
+                site.resource().annotation(Api.RECONCILE_AT))
+            .toString(),
+        12);
+  }
+
+  private Finding.Waiting waiting(String status) {
+    return Finding.waiting("The %s is %s.".formatted(api.get(), status));
+  }
+
+  private Problem unhealthy(EksAddon.Live found, String cure) {
+    return new Problem(
+        Reason.ADDON_UNHEALTHY,
+        StringUtils.normalizeSpace(
+            "The %s is %s. %s %s".formatted(api.get(), found.status(), found.issues(), cure)));
+  }
+}

@@ -1,0 +1,97 @@
+package io.coraloperator.cloud.azure.agent;
+
+import io.coraloperator.api.FieldChange;
+import io.coraloperator.api.cluster.ClusterId;
+import io.coraloperator.cloud.agent.AgentIdentity;
+import io.coraloperator.cloud.azure.identity.ManagedIdentity;
+import io.coraloperator.helm.RestartRule;
+import io.coraloperator.plan.Step;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+
+/** The agent on AKS: a managed identity that trusts its service account and holds Coral's role. */
+public final class AksIdentity implements AgentIdentity {
+  private final AksView view;
+  private final AksPrincipal principal;
+  private final AksLowering lowering;
+  private final AksRole role;
+  private final AksAssignments assignments;
+  private final AksMinimums minimums;
+
+  public AksIdentity(Situation situation, ClusterId.Aks id) {
+    view = new AksView(situation, id);
+    principal = new AksPrincipal(view);
+    lowering = new AksLowering(view);
+    role = new AksRole(view, lowering::kind);
+    assignments = new AksAssignments(view, role);
+    minimums = new AksMinimums(view);
+  }
+
+  @Override
+  public List<Step> grant() {
+    // Whatever only a person can put right is found before the first write.
+    Step usable =
+        Step.check(
+            "the agent's identity and role to be usable",
+            () -> {
+              principal.requireUsable();
+              role.requireUsable();
+            });
+    Step issuer = new Step("workload identity", principal::workloadIdentity).needs(usable);
+    Step identity = new Step("the managed identity", principal::identity).needs(issuer).owning();
+    Step credential = new Step("the federated credential", principal::credential).needs(identity);
+    Step definition = new Step("the role definition", role::definition).needs(issuer);
+    Step assignment =
+        new Step("the role assignment", assignments::wanted).needs(identity, definition);
+    Step surplus = new Step("other role assignments", assignments::surplus).needs(assignment);
+    return List.of(usable, issuer, identity, credential, definition, assignment, surplus);
+  }
+
+  @Override
+  public Binding binding() {
+    String clientId = view.agent().map(ManagedIdentity::clientId).orElse(FieldChange.KNOWN_LATER);
+    return new Binding(
+        Binding.AZURE_CLIENT, "AZURE_CLIENT_ID", clientId, Instant.EPOCH, RestartRule.IF_LACKING);
+  }
+
+  @Override
+  public List<Step> endLowering() {
+    // The cluster's description holds its pools, so this costs no call.
+    return view.loweringRefused()
+        ? List.of(minimums.restore(() -> view.azure().facts().pools()))
+        : List.of();
+  }
+
+  @Override
+  public List<Step> restoreMinimums() {
+    return List.of(minimums.restore(() -> view.azure().api().pools()));
+  }
+
+  @Override
+  public List<Step> revoke() {
+    Step read = Step.check("a look at the managed identity", principal::readForRemoval);
+    Step rights = new Step("the role assignments", assignments::revoked).needs(read);
+    Step identity =
+        new Step("the managed identity", () -> principal.removed(assignments::deleteUnlisted));
+    return List.of(read, rights, identity.needs(rights));
+  }
+
+  @Override
+  public Duration revocationDelay() {
+    // Resource Manager caches a principal's rights for this long.
+    return Duration.ofMinutes(10);
+  }
+
+  @Override
+  public Outputs outputs() {
+    String clientId =
+        view.identity
+            .known()
+            .flatMap(_ -> view.agent())
+            .map(ManagedIdentity::clientId)
+            .orElse(null);
+    return new Outputs(
+        clientId, assignments.assignedRole(), null, lowering.adoptedSettings().orElse(null));
+  }
+}

@@ -1,0 +1,186 @@
+package io.coraloperator.cloud.azure.pool;
+
+import static io.coraloperator.cloud.azure.pool.AksPool.word;
+import static io.coraloperator.cloud.azure.pool.AksPool.write;
+import static java.util.Objects.requireNonNullElse;
+
+import com.azure.resourcemanager.containerservice.fluent.models.AgentPoolInner;
+import com.azure.resourcemanager.containerservice.models.AgentPoolMode;
+import com.azure.resourcemanager.containerservice.models.AgentPoolType;
+import com.azure.resourcemanager.containerservice.models.Code;
+import com.azure.resourcemanager.containerservice.models.ScaleSetEvictionPolicy;
+import com.azure.resourcemanager.containerservice.models.ScaleSetPriority;
+import io.coraloperator.api.nodepool.AksPoolOptions;
+import io.coraloperator.api.nodepool.NodePoolSpec;
+import io.coraloperator.api.nodepool.NodePoolSpec.Bounds;
+import io.coraloperator.api.nodepool.NodeTaint;
+import io.coraloperator.cloud.azure.ManagedCluster;
+import io.coraloperator.cloud.pool.CloudPool.Write;
+import io.coraloperator.cloud.pool.LivePool;
+import io.coraloperator.cloud.pool.PoolState;
+import io.coraloperator.cloud.pool.Scale;
+import io.coraloperator.cloud.pool.Setting;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** An AKS agent pool as it was read. A write sends all of it back, with its etag. */
+final class LiveAksPool implements LivePool {
+  private final AksPool declared;
+  private final AgentPoolInner pool;
+  private final PoolState state;
+
+  LiveAksPool(AksPool declared, AgentPoolInner pool) {
+    this.declared = declared;
+    this.pool = pool;
+    state =
+        new PoolState(
+            new Scale(
+                requireNonNullElse(pool.count(), 0),
+                Boolean.TRUE.equals(pool.enableAutoScaling())
+                    ? Optional.of(
+                        new Bounds(requireNonNullElse(pool.minCount(), 0), pool.maxCount()))
+                    : Optional.empty()),
+            requireNonNullElse(pool.nodeLabels(), Map.of()),
+            Stream.ofNullable(pool.nodeTaints())
+                .flatMap(List::stream)
+                .map(NodeTaint::parse)
+                .collect(Collectors.toSet()),
+            pool.upgradeSettings() == null ? null : pool.upgradeSettings().maxSurge(),
+            requireNonNullElse(pool.tags(), Map.of()));
+  }
+
+  @Override
+  public String id() {
+    return pool.id();
+  }
+
+  @Override
+  public PoolState state() {
+    return state;
+  }
+
+  @Override
+  public String version() {
+    return requireNonNullElse(pool.currentOrchestratorVersion(), pool.orchestratorVersion());
+  }
+
+  @Override
+  public Optional<String> busy() {
+    // A stopped pool reports no nodes, and takes no change until it is started.
+    if (pool.powerState() != null && Code.STOPPED.equals(pool.powerState().code())) {
+      return Optional.of("stopped");
+    }
+    return Optional.of(pool.provisioningState())
+        .filter(ManagedCluster::isRunning)
+        .map(running -> running.toLowerCase(Locale.ROOT));
+  }
+
+  @Override
+  public Optional<String> trouble() {
+    String said =
+        Optional.ofNullable(pool.status())
+            .map(status -> status.provisioningError())
+            .map(error -> " Azure said: " + error.getMessage())
+            .orElse("");
+    return Optional.of(pool.provisioningState())
+        .filter(ended -> !ended.equals("Succeeded"))
+        .map(
+            ended ->
+                "%s: its last operation ended as %s. The cluster's activity log has the cause. Once that is corrected, run az aks nodepool update on the pool, or edit the manifest.%s"
+                    .formatted(declared.title(), ended, said));
+  }
+
+  @Override
+  public List<Setting> fixed() {
+    NodePoolSpec spec = declared.spec;
+    AksPoolOptions options = declared.options;
+    return List.of(
+        new Setting("machineType", spec.machineType(), pool.vmSize()),
+        new Setting("diskSizeGiB", spec.diskSizeGiB(), pool.osDiskSizeGB()),
+        new Setting("zones", spec.zones(), pool.availabilityZones()),
+        new Setting("aks.osType", word(options.osType()), pool.osType()),
+        new Setting("aks.osSku", options.osSku(), pool.osSku()),
+        new Setting("aks.osDiskType", word(options.osDiskType()), pool.osDiskType()),
+        new Setting("aks.maxPods", options.maxPods(), pool.maxPods()),
+        new Setting("aks.subnetId", options.subnetId(), pool.vnetSubnetId()),
+        new Setting("aks.podSubnetId", options.podSubnetId(), pool.podSubnetId()),
+        new Setting(
+            "aks.priority",
+            word(options.priority()),
+            requireNonNullElse(pool.scaleSetPriority(), ScaleSetPriority.REGULAR)),
+        new Setting(
+            "aks.evictionPolicy",
+            word(options.evictionPolicy()),
+            requireNonNullElse(pool.scaleSetEvictionPolicy(), ScaleSetEvictionPolicy.DELETE)),
+        new Setting(
+            "aks.spotMaxPrice",
+            declared.spotMaxPrice(),
+            requireNonNullElse(pool.spotMaxPrice(), -1f)));
+  }
+
+  @Override
+  public List<Setting> changeable() {
+    return List.of(new Setting("aks.mode", word(declared.options.mode()), pool.mode()));
+  }
+
+  @Override
+  public List<Setting> upgradable() {
+    return List.of();
+  }
+
+  @Override
+  public Write update(PoolState wanted, Map<String, String> tagsMeanwhile) {
+    if (AgentPoolType.VIRTUAL_MACHINES.equals(pool.typePropertiesType())) {
+      throw new Problem(
+          Reason.INVALID_SPEC,
+          "%s has the type VirtualMachines, whose sizes are in scale profiles, and the operator keeps only scale set pools. Delete this CoralNodePool, or name another pool."
+              .formatted(declared.title()));
+    }
+    return write(() -> replace(declared.with(pool, wanted)));
+  }
+
+  @Override
+  public Write upgrade(Optional<String> version) {
+    return write(
+        () -> replace(pool.withOrchestratorVersion(version.orElse(pool.orchestratorVersion()))));
+  }
+
+  /**
+   * The autoscaler works on the scale set, so its move may show as a refused count and not as a new
+   * etag.
+   */
+  private void replace(AgentPoolInner next) {
+    try {
+      declared.api.replacePool(next);
+    } catch (Problem refused) {
+      if (refused.reason() == Reason.CLOUD_REJECTED
+          && declared
+              .read()
+              .filter(now -> !now.state().scale().equals(state.scale()))
+              .isPresent()) {
+        throw new Problem(
+            Reason.PROGRESSING,
+            declared.title() + " was resized during a write. The operator looks again.");
+      }
+      throw refused;
+    }
+  }
+
+  @Override
+  public Write deletion() {
+    if (AgentPoolMode.SYSTEM.equals(pool.mode())
+        && declared.api.systemPools().stream().allMatch(pool.name()::equals)) {
+      throw new Problem(
+          Reason.LAST_SYSTEM_POOL,
+          "%s is the cluster's last System pool, which AKS cannot do without. Add another System pool first."
+              .formatted(declared.title()));
+    }
+    return write(() -> declared.api.deletePool(pool));
+  }
+}

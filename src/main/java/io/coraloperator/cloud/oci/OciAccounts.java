@@ -1,0 +1,74 @@
+package io.coraloperator.cloud.oci;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.coraloperator.api.SecretRef;
+import io.coraloperator.api.account.CoralAccount;
+import io.coraloperator.api.account.OciAccess;
+import io.coraloperator.api.account.SignInRecord;
+import io.coraloperator.api.cluster.ClusterId;
+import io.coraloperator.cloud.CloudTraffic;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.RunContext;
+import io.coraloperator.support.Trust;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The way into OCI. It names no class of the SDK, so none is loaded until an account needs it. */
+@Singleton
+public final class OciAccounts {
+  private final Trust trust;
+  private final CloudTraffic traffic;
+  private final Cache<Key, OciAccount> accounts =
+      Caffeine.newBuilder()
+          .expireAfterAccess(Duration.ofHours(2))
+          .<Key, OciAccount>evictionListener((_, account, _) -> requireNonNull(account).close())
+          .build();
+
+  private record Key(String account, @Nullable String endpoint, @Nullable ApiKey apiKey) {}
+
+  OciAccounts(Trust trust, CloudTraffic traffic) {
+    this.trust = trust;
+    this.traffic = traffic;
+  }
+
+  /** {@code seenIn} is the compartment in which an earlier reconcile found the cluster. */
+  public OkeCluster open(
+      CoralAccount account, ClusterId.Oke id, @Nullable String seenIn, RunContext context) {
+    String name = account.getMetadata().getName();
+    OciAccess access = account.getSpec().oci();
+    if (access == null) {
+      throw new Problem(
+          Reason.INVALID_ACCOUNT,
+          "CoralAccount %s has no spec.oci, so it cannot reach OKE. Add it, or name another account in spec.accountRef."
+              .formatted(name));
+    }
+    return new OkeCluster(
+        clients(name, access, context), account.getSpec(), id, seenIn, context.redactor());
+  }
+
+  /** Asks IAM in the region of one of the account's clusters, or else in that of its login. */
+  public SignInRecord verify(
+      CoralAccount account, Optional<ClusterId.Oke> cluster, RunContext context) {
+    return clients(
+            account.getMetadata().getName(), requireNonNull(account.getSpec().oci()), context)
+        .verify(cluster);
+  }
+
+  private OciAccount clients(String name, OciAccess access, RunContext context) {
+    SecretRef ref = access.credentialsSecretRef();
+    ApiKey apiKey =
+        ref == null
+            ? null
+            : ApiKey.from(
+                context.secret(ref.namespace(), ref.name()), access.profile(), context.redactor());
+    return accounts.get(
+        new Key(name, access.endpoint(), apiKey),
+        _ -> new OciAccount(name, access.endpoint(), apiKey, trust.sslContext(), traffic));
+  }
+}

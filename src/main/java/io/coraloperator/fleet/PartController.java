@@ -1,0 +1,40 @@
+package io.coraloperator.fleet;
+
+import io.coraloperator.api.ClusterPart;
+import io.coraloperator.operator.Controls;
+import io.coraloperator.operator.DesiredState;
+import io.coraloperator.operator.ManagedController;
+import io.coraloperator.operator.ReconcileContext;
+import io.coraloperator.operator.Services;
+
+/** The operator of an add-on or pool: it has a cluster, and runs wherever that cluster does. */
+public abstract class PartController<R extends ClusterPart> extends ManagedController<R> {
+  private final Parts<R> parts;
+
+  protected PartController(Class<R> kind, Services services, Clusters clusters) {
+    super(kind, services);
+    this.parts = clusters.parts(kind);
+  }
+
+  protected abstract DesiredState desired(R part, PartContext<R> parent, ReconcileContext context);
+
+  @Override
+  protected final DesiredState desired(R part, ReconcileContext context) {
+    return desired(part, new PartContext<>(part, parts, context), context);
+  }
+
+  @Override
+  protected final Controls controls(R part) {
+    return parts.controls(part);
+  }
+
+  @Override
+  protected final boolean shardedByLabel() {
+    return false;
+  }
+
+  @Override
+  protected final boolean runs(R part, ReconcileContext context) {
+    return parts.inShard(part, context);
+  }
+}

@@ -1,0 +1,73 @@
+package io.coraloperator.helm;
+
+import io.coraloperator.api.Api;
+import io.coraloperator.api.Managed;
+import io.coraloperator.support.Text;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.lang3.math.NumberUtils;
+
+/**
+ * The labels that the operator puts on a revision. Helm copies labels to later revisions, whoever
+ * makes them, so the stamp holds the number of the revision that it was meant for.
+ *
+ * @param created whether the operator made the release, rather than took it over
+ * @param attempt changes with each request for a reconcile
+ * @param chart the chart as the manifest names it, which a mirror may spell otherwise inside
+ * @param purpose see {@link Mark#PURPOSE}
+ */
+record ReleaseLabels(boolean created, int revision, String attempt, String chart, String purpose) {
+  static final String CREATED_BY = "zoorik-created-by";
+  static final String OPERATOR = "coral-operator";
+
+  static final String UNDOING = Api.GROUP + "/undoing";
+
+  private static final String REVISION = Api.GROUP + "/revision";
+  private static final String ATTEMPT = Api.GROUP + "/attempt";
+  private static final String CHART = Api.GROUP + "/chart";
+
+  static Optional<ReleaseLabels> on(HasMetadata record) {
+    Map<String, String> labels = record.getMetadata().getLabels();
+    return Optional.ofNullable(labels.get(REVISION))
+        .map(
+            revision ->
+                new ReleaseLabels(
+                    OPERATOR.equals(labels.get(CREATED_BY)),
+                    NumberUtils.toInt(revision),
+                    labels.getOrDefault(ATTEMPT, ""),
+                    labels.getOrDefault(CHART, ""),
+                    labels.getOrDefault(Mark.PURPOSE.label(), "")));
+  }
+
+  static String attemptOf(Managed owner) {
+    return Text.fingerprint(owner.annotation(Api.RECONCILE_AT).orElse(""), 12);
+  }
+
+  /**
+   * Whether a reconcile has been asked for since. A request that a restore has dropped is no new
+   * one.
+   */
+  boolean predatesRequestOf(Managed owner) {
+    return owner
+        .annotation(Api.RECONCILE_AT)
+        .filter(_ -> !attempt.equals(attemptOf(owner)))
+        // Release 0.1.0 put the generation in too.
+        .filter(
+            request ->
+                !attempt.equals(
+                    Text.fingerprint(owner.getMetadata().getGeneration() + " " + request, 12)))
+        .isPresent();
+  }
+
+  static String chartOf(Chart chart) {
+    return Text.fingerprint(chart.toString(), 12);
+  }
+
+  String labels() {
+    return (created ? CREATED_BY + "=" + OPERATOR + "," : "")
+        + "%s=%d,%s=%s,%s=%s,%s=%s"
+            .formatted(
+                REVISION, revision, ATTEMPT, attempt, CHART, chart, Mark.PURPOSE.label(), purpose);
+  }
+}

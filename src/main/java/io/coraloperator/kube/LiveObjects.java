@@ -1,0 +1,152 @@
+package io.coraloperator.kube;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.yaml.Yaml;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** A target's objects of any kind, each read once in a reconcile. */
+public final class LiveObjects {
+  private final Supplier<Target> target;
+  private final ObjectApi api;
+  private final Map<ObjectId, Optional<ObjectNode>> seen = new ConcurrentHashMap<>();
+  private CompletableFuture<Void> readingAhead = CompletableFuture.completedFuture(null);
+
+  public LiveObjects(Supplier<Target> target) {
+    this.target = target;
+    this.api = new ObjectApi(target);
+  }
+
+  public Optional<ObjectNode> get(ObjectId id) {
+    ObjectId key = api.canonical(id);
+    Optional<ObjectNode> known = seen.get(key);
+    if (known == null) {
+      known = api.read(id);
+      seen.put(key, known);
+    }
+    return known;
+  }
+
+  public <T extends HasMetadata> Optional<T> get(Class<T> kind, String namespace, String name) {
+    return get(ObjectId.of(kind, namespace, name))
+        .map(
+            object ->
+                target
+                    .get()
+                    .call(
+                        client -> client.getKubernetesSerialization().convertValue(object, kind)));
+  }
+
+  /** Reads these declared objects in the background, while the reconcile is busy with its cloud. */
+  public void readAhead(Supplier<Map<ObjectId, ObjectNode>> declared) {
+    readingAhead =
+        CompletableFuture.runAsync(() -> readTogether(declared.get()), Thread::startVirtualThread)
+            // The step that needs an object reads it again, and reports the failure.
+            .exceptionally(_ -> null);
+  }
+
+  public void awaitReadAhead() {
+    readingAhead.join();
+  }
+
+  /** True once any of these objects differs from what this reconcile has seen of it. */
+  public BooleanSupplier moved(List<ObjectId> ids) {
+    List<Optional<JsonNode>> versions = ids.stream().map(id -> version(get(id))).toList();
+    return () -> !ids.stream().map(id -> version(api.read(id))).toList().equals(versions);
+  }
+
+  /** Server-side apply, taking the fields from whoever holds them. */
+  public void apply(ObjectId id, ObjectNode object, String fieldManager) {
+    PatchContext forced =
+        new PatchContext.Builder()
+            .withPatchType(PatchType.SERVER_SIDE_APPLY)
+            .withFieldManager(fieldManager)
+            .withForce(true)
+            .build();
+    write(id, resource -> resource.patch(forced, object.toString()));
+  }
+
+  /** A JSON merge patch. */
+  public void patch(ObjectId id, ObjectNode patch) {
+    write(id, resource -> resource.patch(PatchContext.of(PatchType.JSON_MERGE), patch.toString()));
+  }
+
+  /** Sets an annotation. An empty value removes it. */
+  public void annotate(ObjectId id, String name, String value) {
+    ObjectNode patch = Yaml.JSON.createObjectNode();
+    patch.withObject("/metadata/annotations").put(name, value.isEmpty() ? null : value);
+    patch(id, patch);
+  }
+
+  public void delete(ObjectId id) {
+    write(id, Resource::delete);
+  }
+
+  /** Makes every next use read again, after helm has been at work. */
+  public void forget() {
+    awaitReadAhead();
+    seen.clear();
+    api.forgetTypes();
+  }
+
+  /** For example "Deployment zoorik-agent/zoorik-agent". */
+  public String describe(ObjectId id) {
+    String namespace = api.canonical(id).namespace();
+    return id.kind() + " " + (namespace.isEmpty() ? "" : namespace + "/") + id.name();
+  }
+
+  /** Objects of one kind and namespace come in one list. Any that it misses is read alone. */
+  private void readTogether(Map<ObjectId, ObjectNode> declared) {
+    Map<ObjectId, List<ObjectId>> collections =
+        declared.keySet().stream()
+            .filter(id -> !seen.containsKey(api.canonical(id)))
+            .collect(Collectors.groupingBy(id -> api.canonical(id.named(""))));
+    collections.forEach(
+        (collection, ids) -> {
+          // The labels that they share keep everyone else's objects out of the list.
+          Map<String, String> shared = sharedLabels(ids.stream().map(declared::get).toList());
+          if (ids.size() > 1 && !shared.isEmpty()) {
+            for (ObjectNode item : api.list(collection, shared)) {
+              seen.putIfAbsent(
+                  collection.named(item.at("/metadata/name").asText()), Optional.of(item));
+            }
+          }
+          ids.forEach(this::get);
+        });
+  }
+
+  private static Map<String, String> sharedLabels(List<ObjectNode> objects) {
+    List<JsonNode> labels = objects.stream().map(object -> object.at("/metadata/labels")).toList();
+    return labels
+        .getFirst()
+        .propertyStream()
+        .filter(
+            label ->
+                labels.stream()
+                    .allMatch(other -> other.path(label.getKey()).equals(label.getValue())))
+        .collect(Collectors.toMap(Map.Entry::getKey, label -> label.getValue().asText()));
+  }
+
+  private static Optional<JsonNode> version(Optional<ObjectNode> object) {
+    return object.map(found -> found.at("/metadata/resourceVersion"));
+  }
+
+  private void write(ObjectId id, Consumer<Resource<GenericKubernetesResource>> change) {
+    awaitReadAhead();
+    seen.remove(api.canonical(id));
+    api.write(id, change);
+  }
+}

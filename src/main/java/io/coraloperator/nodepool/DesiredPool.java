@@ -1,0 +1,125 @@
+package io.coraloperator.nodepool;
+
+import io.coraloperator.api.ClaimRecord;
+import io.coraloperator.api.RemovalRecord;
+import io.coraloperator.api.cluster.CoralCluster;
+import io.coraloperator.api.nodepool.CoralNodePool;
+import io.coraloperator.api.nodepool.NodePoolStatus;
+import io.coraloperator.cloud.ClusterAbsence;
+import io.coraloperator.cloud.pool.DeclaredSizes;
+import io.coraloperator.fleet.ClaimRules;
+import io.coraloperator.fleet.PartContext;
+import io.coraloperator.operator.DesiredState;
+import io.coraloperator.operator.claim.Claim;
+import io.coraloperator.operator.removal.Bursts;
+import io.coraloperator.operator.status.CommonStatus;
+import io.coraloperator.plan.Lazy;
+import io.coraloperator.plan.Step;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** One reconcile over a CoralNodePool. */
+final class DesiredPool implements DesiredState {
+  private final CoralNodePool resource;
+  private final PartContext<CoralNodePool> parent;
+  private final Claim claim;
+  private final Lazy<Pool> pool;
+  private final Lazy<ClusterAbsence> absence;
+  private final Optional<String> lastOperation;
+
+  DesiredPool(
+      CoralNodePool resource, PartContext<CoralNodePool> parent, Predicate<CoralCluster> hasCoral) {
+    this.resource = resource;
+
+    this.parent = parent;
+    this.claim = parent.claim(ClaimRules.of(this::requireAccess, _ -> true));
+    NodePoolStatus last = resource.lastStatus();
+    lastOperation =
+        Optional.ofNullable(last.operation())
+            .filter(_ -> resource.getMetadata().getGeneration().equals(last.observedGeneration()));
+
+    pool =
+        new Lazy<>(
+            () ->
+                new Pool(
+                    resource.getSpec(),
+                    parent.cluster(),
+                    hasCoral.test(parent.cluster().resource()),
+                    lastOperation,
+                    resource.newlyAsked()));
+    absence = new Lazy<>(() -> new ClusterAbsence(parent.cluster(), last.notFoundSince()));
+  }
+
+  private void requireAccess() {
+    pool.get();
+    parent.cluster().described().get();
+  }
+
+  @Override
+  public List<Step> ensure() {
+    Step allowed = Step.check("the cluster's cloud account", () -> pool.get().check());
+    Step held = claim.step().needs(allowed);
+    return List.of(
+        allowed,
+        held,
+        new Step("the node pool", () -> pool.get().ensure()).needs(held).owning(),
+        new Step("the record of the upgrade", () -> pool.get().recordUpgrade()).needs(held));
+  }
+
+  @Override
+  public List<Step> remove() {
+    return List.of(
+        Step.branch(
+            "the node pool",
+            steps ->
+                steps.add(
+                    absence.get().suspected()
+                        ? absence.get().confirmation()
+                        : new Step("the node pool", () -> pool.get().remove()))));
+  }
+
+  @Override
+  public String atStake() {
+    return "the %s and all its nodes".formatted(resource.claimed());
+  }
+
+  @Override
+  public String clusterName() {
+    return "CoralCluster " + resource.clusterName();
+  }
+
+  @Override
+  public boolean clusterIsGone() {
+    return parent.cluster().seemsGone();
+  }
+
+  @Override
+  public Bursts bursts() {
+    return parent.bursts();
+  }
+
+  @Override
+  public Claim claim() {
+    return claim;
+  }
+
+  @Override
+  public NodePoolStatus status(
+      CommonStatus summary, ClaimRecord claimRecord, @Nullable RemovalRecord removal) {
+    NodePoolStatus last = resource.lastStatus();
+    Optional<NodePoolStatus.Live> lastLive = Optional.ofNullable(last.live());
+    return new NodePoolStatus(
+        summary.observedGeneration(),
+        summary.conditions(),
+        summary.plan(),
+        summary.lastHandledReconcileAt(),
+        claimRecord,
+        removal,
+        DeclaredSizes.of(resource.getSpec()).toString(),
+        pool.known().map(seen -> seen.report(lastLive)).orElse(lastLive).orElse(null),
+        pool.known().map(Pool::operation).orElse(lastOperation).orElse(null),
+        absence.known().map(ClusterAbsence::since).orElse(null));
+  }
+}

@@ -1,0 +1,34 @@
+package io.coraloperator.plan;
+
+import java.time.Instant;
+import java.util.Optional;
+
+/**
+ * What a run of steps may read beside its cloud and its cluster. The operator gives one to each
+ * reconcile.
+ */
+public interface RunContext {
+  Instant now();
+
+  /** Whether this run only lists changes: the resource, or its cluster, is in Plan mode. */
+  boolean planning();
+
+  Redactor redactor();
+
+  Optional<StoredSecret> findSecret(String namespace, String name);
+
+  default StoredSecret secret(String namespace, String name) {
+    return findSecret(namespace, name)
+        .orElseThrow(
+            () ->
+                new Problem(
+                    Reason.SECRET_NOT_FOUND,
+                    "Secret %s/%s does not exist. Create it, or correct the reference to it."
+                        .formatted(namespace, name)));
+  }
+
+  String configMapValue(String namespace, String name, String key);
+
+  /** Runs once the run, and any wait that it began, is over. */
+  void onClose(Runnable closer);
+}

@@ -1,5 +1,0 @@
-/** Reaching a target cluster's API server. */
-@NullMarked
-package io.coraloperator.target;
-
-import org.jspecify.annotations.NullMarked;
