@@ -17,6 +17,7 @@ import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.RunContext;
 import io.coraloperator.plan.Step;
 import io.coraloperator.plan.Steps;
+import io.coraloperator.plan.StillWaiting;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -129,8 +130,7 @@ final class Connect {
         .get(AgentObjects.NAMESPACE)
         .filter(namespace -> namespace.path("metadata").has("deletionTimestamp"))
         .isPresent()) {
-      throw new Problem(
-          Reason.PROGRESSING, "Waiting for the namespace zoorik-agent to finish deleting.");
+      throw new StillWaiting("Waiting for the namespace zoorik-agent to finish deleting.");
     }
     agent
         .otherManager(spec.chart().name())

@@ -7,6 +7,7 @@ import io.coraloperator.api.SecretKeyRef;
 import io.coraloperator.api.cluster.AgentSpec;
 import io.coraloperator.helm.Mark;
 import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Read;
@@ -188,7 +189,8 @@ final class Enrolment {
   private Optional<String> usableDeclared() {
     return switch (Read.of(declared)) {
       case Read.Found(String token) -> Optional.of(token);
-      case Read.Failed(Problem problem) when !NO_TOKEN.contains(problem.reason()) -> throw problem;
+      case Read.Failed(Interruption problem) when !NO_TOKEN.contains(problem.reason()) ->
+          throw problem;
       case Read.Failed<String> _, Read.Absent<String> _ -> Optional.empty();
     };
   }

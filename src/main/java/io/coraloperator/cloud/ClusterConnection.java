@@ -8,6 +8,7 @@ import io.coraloperator.kube.ConnectProxy;
 import io.coraloperator.kube.Kubeconfig;
 import io.coraloperator.kube.Target;
 import io.coraloperator.kube.Targets;
+import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Read;
@@ -112,7 +113,7 @@ public final class ClusterConnection {
     try {
       cloud.ifPresent(_ -> described.get());
       return false;
-    } catch (Problem problem) {
+    } catch (Interruption problem) {
       return problem.reason() == Reason.CLUSTER_NOT_FOUND;
     }
   }

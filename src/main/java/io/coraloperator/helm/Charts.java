@@ -7,8 +7,10 @@ import com.github.benmanes.caffeine.cache.AsyncCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
 import com.github.benmanes.caffeine.cache.RemovalCause;
+import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.StillWaiting;
 import io.coraloperator.plan.Waits;
 import io.coraloperator.yaml.Yaml;
 import jakarta.inject.Singleton;
@@ -111,16 +113,16 @@ final class Charts {
     return switch (Waits.mayHang(() -> await(pull, end, chart))) {
       case Pull.Kept kept -> kept.archive();
       case Pull.TurnedAway(Slots.Crowded crowded) when crowded.byItsLike ->
-          throw new Problem(
-                  Reason.CHART_UNAVAILABLE,
-                  "%s is not answering, so the chart %s cannot be pulled; trying again once it does."
-                      .formatted(chart.repository(), chart))
-              .until(crowded.eased);
+          throw new StillWaiting(
+              Finding.waiting(
+                      "%s is not answering, so the chart %s cannot be pulled; trying again once it does."
+                          .formatted(chart.repository(), chart))
+                  .because(Reason.CHART_UNAVAILABLE)
+                  .until(crowded.eased));
       case Pull.TurnedAway(Slots.Crowded crowded) ->
-          throw new Problem(
-                  Reason.PROGRESSING,
-                  "Waiting for a helm process to pull the chart %s.".formatted(chart))
-              .until(crowded.eased);
+          throw new StillWaiting(
+              Finding.waiting("Waiting for a helm process to pull the chart %s.".formatted(chart))
+                  .until(crowded.eased));
       case Pull.TooLarge _ ->
           throw new Problem(
               Reason.CHART_NOT_FOUND,
@@ -148,11 +150,11 @@ final class Charts {
         .join()
         .orElseThrow(
             () ->
-                new Problem(
-                        Reason.PROGRESSING,
-                        "Waiting for %s to serve the chart %s."
-                            .formatted(chart.repository(), chart))
-                    .until(pull::isDone));
+                new StillWaiting(
+                    Finding.waiting(
+                            "Waiting for %s to serve the chart %s."
+                                .formatted(chart.repository(), chart))
+                        .until(pull::isDone)));
   }
 
   private static void discard(@Nullable Pull pull) {

@@ -3,9 +3,11 @@ package io.coraloperator.helm;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.coraloperator.api.FieldChange;
 import io.coraloperator.kube.Target;
+import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Read;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.StillWaiting;
 import io.coraloperator.yaml.Yaml;
 import jakarta.inject.Singleton;
 import java.io.IOException;
@@ -110,7 +112,7 @@ public final class Helm {
     try {
       return Files.createLink(workspace.dir().resolve("chart.tgz"), archive).toString();
     } catch (NoSuchFileException dropped) {
-      throw new Problem(Reason.PROGRESSING, "Pulling the chart again.");
+      throw new StillWaiting("Pulling the chart again.");
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -141,13 +143,13 @@ public final class Helm {
           Stream.concat(command.apply(workspace), connection).toList(),
           () -> awaited(target, release));
     } catch (Slots.Crowded crowded) {
-      throw new Problem(
-              Reason.PROGRESSING,
-              crowded.byItsLike
-                  ? "Waiting to run helm on %s: the processes that this chart may have are all waiting, for its hooks or for slow clusters."
-                      .formatted(release)
-                  : "Waiting for one of the operator's helm processes to be free.")
-          .until(crowded.eased);
+      throw new StillWaiting(
+          Finding.waiting(
+                  crowded.byItsLike
+                      ? "Waiting to run helm on %s: the processes that this chart may have are all waiting, for its hooks or for slow clusters."
+                          .formatted(release)
+                      : "Waiting for one of the operator's helm processes to be free.")
+              .until(crowded.eased));
     } catch (HelmProcess.Failure failure) {
       // A YAML error quotes the start of a value between backticks, too little of it to be
       // recognised.
@@ -157,8 +159,7 @@ public final class Helm {
         throw target.denied(denied.group());
       }
       throw PASSING.matcher(said).find()
-          ? new Problem(
-              Reason.PROGRESSING,
+          ? new StillWaiting(
               "Helm could not finish with %s, and will try again: %s".formatted(release, said))
           : new Problem(
               Reason.HELM_FAILED,

@@ -3,8 +3,7 @@ package io.coraloperator.helm;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.coraloperator.plan.Problem;
-import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.StillWaiting;
 import io.coraloperator.plan.Waits;
 import io.coraloperator.support.Text;
 import io.coraloperator.support.Trust;
@@ -142,7 +141,7 @@ final class HelmProcess {
           "helm could not be run; it must be on the operator's PATH: " + e.getMessage());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new Problem(Reason.PROGRESSING, "The operator is stopping.");
+      throw new StillWaiting("The operator is stopping.");
     }
   }
 

@@ -8,6 +8,7 @@ import io.coraloperator.kube.Target;
 import io.coraloperator.plan.MemoryBudget;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.StillWaiting;
 import io.coraloperator.yaml.Yaml;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -127,8 +128,7 @@ public final class Releases {
   static void markFailed(Target target, Revision revision) {
     Secret record = target.call(api -> recordOf(revision, api).require());
     if (!record.getMetadata().getLabels().getOrDefault("status", "").equals(revision.status())) {
-      throw new Problem(
-          Reason.PROGRESSING, revision.release + " changed during the reconcile; looking again.");
+      throw new StillWaiting(revision.release + " changed during the reconcile; looking again.");
     }
     ObjectNode payload = decode(record, ObjectNode.class);
     payload

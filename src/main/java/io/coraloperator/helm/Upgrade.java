@@ -7,6 +7,7 @@ import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.Step;
+import io.coraloperator.plan.StillWaiting;
 import io.coraloperator.yaml.Yaml;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -175,7 +176,7 @@ public final class Upgrade {
                             current.isEmpty()));
               } catch (Problem failure) {
                 throw rollbackIsDue(failure, stamp)
-                    ? new Problem(Reason.PROGRESSING, "Rolling back. " + failure.getMessage())
+                    ? new StillWaiting("Rolling back. " + failure.getMessage())
                     : failure;
               }
             })

@@ -1,8 +1,10 @@
 package io.coraloperator.kube;
 
+import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.StillWaiting;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.authorization.v1.SelfSubjectAccessReviewBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -15,14 +17,14 @@ import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A target cluster's API server. Every failure comes out as a {@link Problem}. */
+/** A target cluster's API server. Every failure comes out as an {@link Interruption}. */
 public final class Target {
   private final ClusterAccess access;
   private final KubernetesClient client;
   private final Supplier<String> advice;
 
   /** A server that stops answering costs a reconcile one time-out, not one for each step. */
-  private volatile @Nullable Problem silence;
+  private volatile @Nullable Interruption silence;
 
   private final Lazy<String> uid = new Lazy<>(this::readUid);
 
@@ -81,14 +83,14 @@ public final class Target {
   }
 
   public <T> T call(Function<KubernetesClient, T> request) {
-    Problem known = silence;
+    Interruption known = silence;
     if (known != null) {
       throw known;
     }
     try {
       return request.apply(client);
     } catch (KubernetesClientException e) {
-      Problem problem = problem(e);
+      Interruption problem = explain(e);
       if (e.getCode() <= 0) {
         silence = problem;
       }
@@ -117,7 +119,7 @@ public final class Target {
             .formatted(access, refusal, advice.get()));
   }
 
-  private Problem problem(KubernetesClientException e) {
+  private Interruption explain(KubernetesClientException e) {
     String said =
         e.getStatus() != null && e.getStatus().getMessage() != null
             ? e.getStatus().getMessage()
@@ -129,18 +131,13 @@ public final class Target {
               .formatted(access, said));
     }
     if (said.contains("failed calling webhook")) {
-      return new Problem(
-          Reason.PROGRESSING, "Waiting for an admission webhook in the cluster to answer: " + said);
+      return new StillWaiting("Waiting for an admission webhook in the cluster to answer: " + said);
     }
     return switch (e.getCode()) {
-      case 403 ->
-          said.contains("is being terminated")
-              ? new Problem(Reason.PROGRESSING, said)
-              : denied(said);
+      case 403 -> said.contains("is being terminated") ? new StillWaiting(said) : denied(said);
       case 401 -> denied("its credentials are not accepted, or have expired");
       case 404, 409 ->
-          new Problem(
-              Reason.PROGRESSING,
+          new StillWaiting(
               "An object changed during the reconcile (%s); looking again.".formatted(said));
       case 400, 405, 413, 415, 422 ->
           new Problem(

@@ -20,6 +20,7 @@ import io.coraloperator.cloud.pool.Scale;
 import io.coraloperator.cloud.pool.Setting;
 import io.coraloperator.kube.LiveObjects;
 import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Read;
@@ -191,12 +192,10 @@ final class Pool {
     if (pool.trouble().isPresent()) {
       throw new Problem(Reason.POOL_FAILED, pool.trouble().get());
     }
-    if (agent.known().orElse(null) instanceof Read.Failed(Problem problem)) {
-      throw new Problem(
-          problem.reason(),
+    if (agent.known().orElse(null) instanceof Read.Failed(Interruption problem)) {
+      throw problem.saying(
           "%s keeps sizes other than the manifest's, because the operator cannot tell whether Coral's agent set them. %s To leave them to others, set spec.ignoreSizeDrift."
-              .formatted(cloud.title(), problem.getMessage()),
-          problem.retryAfter());
+              .formatted(cloud.title(), problem.getMessage()));
     }
     return Finding.fine((sizing.note() + " " + pool.note()).strip());
   }

@@ -3,6 +3,7 @@ package io.coraloperator.operator;
 import io.coraloperator.api.Reported;
 import io.coraloperator.operator.schedule.Backoff;
 import io.coraloperator.operator.watch.Wakeups;
+import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Redactor;
 import io.coraloperator.plan.Result;
@@ -84,11 +85,12 @@ public final class Check {
 
   /** The reconciles that report the result have not read the Secrets, and could not hide them. */
   private static Result withoutSecrets(Result result, Redactor redactor) {
-    return result instanceof Result.Failed(Step step, Problem problem)
-        ? new Result.Failed(
-            step,
-            new Problem(
-                problem.reason(), redactor.clean(problem.getMessage()), problem.retryAfter()))
-        : result;
+    return switch (result) {
+      case Result.Failed(Step step, Problem problem) ->
+          new Result.Failed(step, problem.saying(redactor.clean(problem.getMessage())));
+      case Result.Waiting(Step step, Finding.Waiting waiting, boolean interrupted) ->
+          new Result.Waiting(step, waiting.saying(redactor.clean(waiting.message())), interrupted);
+      default -> result;
+    };
   }
 }

@@ -6,7 +6,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a step sees when it looks at its object. A step that cannot tell throws a {@link Problem}.
+ * What a step sees when it looks at its object. A step that cannot tell throws an {@link
+ * Interruption}.
  */
 public sealed interface Finding {
   Fine FINE = new Fine("");
@@ -17,7 +18,7 @@ public sealed interface Finding {
   }
 
   static Waiting waiting(String message) {
-    return new Waiting(message, null, null);
+    return new Waiting(Reason.PROGRESSING, message, null, null);
   }
 
   static Needed needed(Change... changes) {
@@ -36,12 +37,13 @@ public sealed interface Finding {
   record Fine(String note) implements Finding {}
 
   /** Something is under way. The operator looks again with back-off, unless told better. */
-  record Waiting(String message, @Nullable Duration delay, @Nullable BooleanSupplier moved)
+  record Waiting(
+      Reason reason, String message, @Nullable Duration delay, @Nullable BooleanSupplier moved)
       implements Finding {
 
     /** Look again after this long. */
     public Waiting after(Duration wait) {
-      return new Waiting(message, wait, moved);
+      return new Waiting(reason, message, wait, moved);
     }
 
     /**
@@ -49,7 +51,16 @@ public sealed interface Finding {
      * polled often at first, so it must not call a cloud.
      */
     public Waiting until(BooleanSupplier somethingMoved) {
-      return new Waiting(message, delay, somethingMoved);
+      return new Waiting(reason, message, delay, somethingMoved);
+    }
+
+    /** Reports the wait under a reason that says more than Progressing. */
+    public Waiting because(Reason cause) {
+      return new Waiting(cause, message, delay, moved);
+    }
+
+    public Waiting saying(String other) {
+      return new Waiting(reason, other, delay, moved);
     }
   }
 

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class Lazy<T> implements Supplier<T> {
   private final Supplier<T> read;
   private @Nullable T value;
-  private @Nullable Problem failure;
+  private @Nullable Interruption failure;
 
   public Lazy(Supplier<T> read) {
     this.read = read;
@@ -25,9 +25,9 @@ public final class Lazy<T> implements Supplier<T> {
     if (value == null) {
       try {
         value = read.get();
-      } catch (Problem problem) {
-        failure = problem;
-        throw problem;
+      } catch (Interruption interruption) {
+        failure = interruption;
+        throw interruption;
       }
     }
     return value;

@@ -87,8 +87,7 @@ public final class MemoryBudget {
       synchronized (MemoryBudget.this) {
         while (!grant(bytes)) {
           if (!await(end - System.nanoTime())) {
-            throw new Problem(
-                Reason.PROGRESSING,
+            throw new StillWaiting(
                 source + " is large, and waits for room in the operator's memory.");
           }
         }

@@ -11,15 +11,15 @@ public sealed interface Read<T> {
   /** The server answered that there is no such thing. */
   record Absent<T>() implements Read<T> {}
 
-  /** The operator could not tell. */
-  record Failed<T>(Problem problem) implements Read<T> {}
+  /** The operator could not tell, or not yet. */
+  record Failed<T>(Interruption cause) implements Read<T> {}
 
   /** Makes a read that gives empty for a thing that does not exist. */
   static <T> Read<T> optional(Supplier<Optional<T>> read) {
     try {
       return read.get().<Read<T>>map(Found::new).orElseGet(Absent::new);
-    } catch (Problem problem) {
-      return new Failed<>(problem);
+    } catch (Interruption cause) {
+      return new Failed<>(cause);
     }
   }
 

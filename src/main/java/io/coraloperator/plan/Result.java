@@ -13,7 +13,16 @@ public sealed interface Result {
   /** Plan mode found changes. */
   record Planned(Step step, List<PlannedChange> changes) implements Result {}
 
-  record Waiting(Step step, Finding.Waiting waiting) implements Result {}
+  /**
+   * Something is under way.
+   *
+   * @param interrupted whether the wait cut the step short, so that it may not have seen its object
+   */
+  record Waiting(Step step, Finding.Waiting waiting, boolean interrupted) implements Result {
+    public Waiting(Step step, Finding.Waiting waiting) {
+      this(step, waiting, false);
+    }
+  }
 
   record Failed(Step step, Problem problem) implements Result {}
 

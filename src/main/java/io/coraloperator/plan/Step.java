@@ -16,8 +16,9 @@ import org.jspecify.annotations.Nullable;
  * order.
  *
  * <p>Observing never writes. In Apply, a step is observed once the steps it needs are done. In Plan
- * it is observed unless one of them failed, so what it builds on may not exist yet: it then lists
- * its own change all the same, with {@link FieldChange#KNOWN_LATER} for what it cannot know.
+ * it is observed unless one of them was interrupted, so what it builds on may not exist yet: it
+ * then lists its own change all the same, with {@link FieldChange#KNOWN_LATER} for what it cannot
+ * know.
  */
 public final class Step {
   public final String name;

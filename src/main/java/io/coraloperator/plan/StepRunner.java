@@ -99,7 +99,8 @@ public final class StepRunner {
   private Optional<Step> holdsUp(Result needed) {
     return switch (needed) {
       case Result.Done _, Result.Planned _ -> Optional.empty();
-      case Result.Waiting waiting -> planning ? Optional.empty() : Optional.of(waiting.step());
+      case Result.Waiting waiting ->
+          planning && !waiting.interrupted() ? Optional.empty() : Optional.of(waiting.step());
       case Result.Failed failed -> Optional.of(failed.step());
       case Result.Blocked blocked -> Optional.of(blocked.cause());
     };
@@ -114,6 +115,8 @@ public final class StepRunner {
       return act(step, finding);
     } catch (Problem problem) {
       return new Result.Failed(step, problem);
+    } catch (StillWaiting still) {
+      return new Result.Waiting(step, still.waiting(), true);
     } catch (StaleView stale) {
       throw stale;
     } catch (RuntimeException unexpected) {

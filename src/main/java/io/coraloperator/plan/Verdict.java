@@ -16,15 +16,15 @@ public record Verdict(Reason reason, String message) {
   }
 
   public static Verdict of(List<Result> results, String modeField) {
-    List<Problem> problems =
-        only(Result.Failed.class, results)
-            .map(Result.Failed::problem)
-            .sorted(Comparator.comparing(problem -> !problem.reason().needsPerson()))
+    List<Verdict> interruptions =
+        results.stream()
+            .flatMap(Verdict::interruption)
+            .sorted(Comparator.comparing(verdict -> !verdict.reason().needsPerson()))
             .toList();
-    if (!problems.isEmpty()) {
+    if (!interruptions.isEmpty()) {
       return new Verdict(
-          problems.getFirst().reason(),
-          problems.stream().map(Problem::getMessage).distinct().limit(3).collect(joining(" ")));
+          interruptions.getFirst().reason(),
+          interruptions.stream().map(Verdict::message).distinct().limit(3).collect(joining(" ")));
     }
     int planned = plan(results).size();
     if (planned > 0) {
@@ -34,7 +34,8 @@ public record Verdict(Reason reason, String message) {
               .formatted(planned == 1 ? "1 change is" : planned + " changes are", modeField));
     }
     return only(Result.Waiting.class, results)
-        .map(waiting -> new Verdict(Reason.PROGRESSING, waiting.waiting().message()))
+        .map(Result.Waiting::waiting)
+        .map(waiting -> new Verdict(waiting.reason(), waiting.message()))
         .findFirst()
         .or(
             () ->
@@ -66,6 +67,17 @@ public record Verdict(Reason reason, String message) {
       case TRYING -> reason == Reason.RECONCILED ? ResourceState.READY : ResourceState.RECONCILING;
       case STALLED, REFUSED -> ResourceState.STALLED;
       case HELD -> ResourceState.HELD;
+    };
+  }
+
+  /** A plan is incomplete while a step is cut short, so that is said first. */
+  private static Stream<Verdict> interruption(Result result) {
+    return switch (result) {
+      case Result.Failed(var _, Problem problem) ->
+          Stream.of(new Verdict(problem.reason(), problem.getMessage()));
+      case Result.Waiting(var _, Finding.Waiting waiting, boolean interrupted) when interrupted ->
+          Stream.of(new Verdict(waiting.reason(), waiting.message()));
+      default -> Stream.empty();
     };
   }
 

@@ -24,7 +24,7 @@ class MemoryBudgetTest {
             MemoryBudget.reserve(mebibytes << 20, "The input", Reason.INVALID_VALUES);
             return meanwhile.get();
           });
-    } catch (Problem problem) {
+    } catch (Interruption problem) {
       return problem.reason();
     }
   }

@@ -3,8 +3,10 @@ package io.coraloperator.agent.handback;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.StillWaiting;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -85,10 +87,9 @@ final class Undo {
   private void patch(Item item, Edit edit) {
     try {
       inventory.patch(item, edit.guardedPatch());
-    } catch (Problem problem) {
+    } catch (Interruption problem) {
       if (problem.getMessage().contains(AutoscalerSwitch.POLICY)) {
-        throw new Problem(
-            Reason.PROGRESSING,
+        throw new StillWaiting(
             "The API server still enforces the deleted policy %s on %s."
                 .formatted(AutoscalerSwitch.POLICY, item));
       }

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.coraloperator.cloud.CloudTraffic;
 import io.coraloperator.cloud.Throttle;
+import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.StillWaiting;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
@@ -62,7 +64,7 @@ record Failures(
     traffic.cloudCall(login.account(), service);
   }
 
-  Problem explain(String operation, SdkException failure) {
+  Interruption explain(String operation, SdkException failure) {
     String action = service + ":" + operation;
     if (!(failure instanceof AwsServiceException e)) {
       return unanswered(action, failure);
@@ -85,7 +87,7 @@ record Failures(
     }
     String answer = "AWS answered %s with %s: %s".formatted(action, code, sentence(said));
     if (PASSING.contains(code) || isAbsence(e)) {
-      return new Problem(Reason.PROGRESSING, answer + " The operator looks again.");
+      return new StillWaiting(answer + " The operator looks again.");
     }
     return e.statusCode() >= 500 || e.isClockSkewException()
         ? new Problem(Reason.CLOUD_UNAVAILABLE, answer + " The operator keeps trying.")

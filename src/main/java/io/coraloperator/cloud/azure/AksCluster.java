@@ -11,6 +11,7 @@ import io.coraloperator.cloud.azure.pool.AksPool;
 import io.coraloperator.cloud.pool.CloudPool;
 import io.coraloperator.kube.ClusterAccess;
 import io.coraloperator.kube.Kubeconfig;
+import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Read;
@@ -86,7 +87,7 @@ public final class AksCluster implements CloudCluster {
     return switch (Read.of(this::reported)) {
       case Read.Found(ClusterAccess access) ->
           access.endpoint().equals(ClusterAccess.endpoint(server));
-      case Read.Failed(Problem problem) when !problem.reason().needsPerson() -> throw problem;
+      case Read.Failed(Interruption problem) when !problem.reason().needsPerson() -> throw problem;
       // An account that is given no kubeconfig has only the cluster's hosts to go by.
       case Read.Failed<ClusterAccess> _, Read.Absent<ClusterAccess> _ -> false;
     };

@@ -3,8 +3,10 @@ package io.coraloperator.cloud.azure;
 import com.azure.core.exception.HttpResponseException;
 import com.azure.core.http.HttpHeaderName;
 import com.azure.core.management.exception.ManagementError;
+import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.StillWaiting;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -51,7 +53,7 @@ record Refusal(int status, String code, String message, Optional<Duration> retry
     return status == 404 && code.endsWith("NotFound") && !isOtherTenant();
   }
 
-  Problem explain(SignIn who, String action, String scope) {
+  Interruption explain(SignIn who, String action, String scope) {
     if (isOtherTenant()) {
       return new Problem(
           Reason.WRONG_ACCOUNT,
@@ -80,8 +82,7 @@ record Refusal(int status, String code, String message, Optional<Duration> retry
     if (PASSING.matcher(code).matches()
         || status == 412
         || (status == 409 && code.equals("OperationNotAllowed"))) {
-      return new Problem(
-          Reason.PROGRESSING,
+      return new StillWaiting(
           "Azure is not ready for %s at %s (%s). The operator keeps trying. Azure said: %s"
               .formatted(action, scope, code, message));
     }

@@ -7,8 +7,10 @@ import com.oracle.bmc.http.client.jersey3.ClientBuilderDecorator;
 import com.oracle.bmc.model.BmcException;
 import io.coraloperator.cloud.CloudTraffic;
 import io.coraloperator.cloud.Throttle;
+import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.StillWaiting;
 import jakarta.ws.rs.client.ClientRequestContext;
 import jakarta.ws.rs.client.ClientResponseContext;
 import jakarta.ws.rs.client.ClientResponseFilter;
@@ -140,7 +142,7 @@ public final class Calls<C> {
     }
   }
 
-  private Problem explain(Operation operation, BmcException error) {
+  private Interruption explain(Operation operation, BmcException error) {
     int status = error.getStatusCode();
     String code = Objects.toString(error.getServiceCode(), "HTTP " + status);
     if (status == 429) {
@@ -173,8 +175,7 @@ public final class Calls<C> {
     String said = error.getUnmodifiedMessage();
     // OKE also answers 409 Conflict to requests that can never work, so its words are passed on.
     return status == 409 || status == 412
-        ? new Problem(
-            Reason.PROGRESSING,
+        ? new StillWaiting(
             "OCI is not ready for %s (%s). The operator keeps trying. OCI said: %s"
                 .formatted(operation, code, said))
         : new Problem(

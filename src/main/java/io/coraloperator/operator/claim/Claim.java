@@ -12,6 +12,7 @@ import io.coraloperator.claims.Claims.Succession;
 import io.coraloperator.operator.ReconcileContext;
 import io.coraloperator.operator.status.ResourceWriter;
 import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Read;
 import io.coraloperator.plan.Reason;
@@ -264,7 +265,7 @@ public final class Claim {
     // holder too.
     return shutOut
         && (!granted
-            || (Read.of(this::proved) instanceof Read.Failed(Problem problem)
+            || (Read.of(this::proved) instanceof Read.Failed(Interruption problem)
                 && REFUSALS.contains(problem.reason())));
   }
 

@@ -59,7 +59,7 @@ public final class Backoff {
                   case Result.Failed(var _, Problem problem)
                       when problem.reason().outlook != Reason.Outlook.REFUSED ->
                       scaled(max(doubled, problem.retryAfter()), 1.0, 1.1);
-                  case Result.Waiting(var _, Finding.Waiting waiting) ->
+                  case Result.Waiting(var _, Finding.Waiting waiting, var _) ->
                       min(
                           check,
                           requireNonNullElse(

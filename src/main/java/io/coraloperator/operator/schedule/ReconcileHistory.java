@@ -8,7 +8,7 @@ import io.coraloperator.operator.ReconcileContext;
 import io.coraloperator.operator.Services;
 import io.coraloperator.operator.status.Conditions;
 import io.coraloperator.operator.watch.Wakeups;
-import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.Result;
 import io.coraloperator.plan.UndoneWrites;
 import java.time.Duration;
@@ -107,11 +107,9 @@ public final class ReconcileHistory {
         results.stream()
             .flatMap(
                 result ->
-                    switch (result) {
-                      case Result.Waiting waiting -> Stream.ofNullable(waiting.waiting().moved());
-                      case Result.Failed failed -> Stream.ofNullable(failed.problem().eased());
-                      default -> Stream.<BooleanSupplier>empty();
-                    })
+                    result instanceof Result.Waiting waiting
+                        ? Stream.ofNullable(waiting.waiting().moved())
+                        : Stream.<BooleanSupplier>empty())
             .toList();
     Duration first = FIRST_POLL.multipliedBy(1L << Math.clamp(wakesInARow - PROMPT_WAKES, 0, 8));
     poll(context, waits, superseded, waits.isEmpty() ? Duration.ZERO : first);
@@ -132,7 +130,7 @@ public final class ReconcileHistory {
               boolean again = false;
               try {
                 again = !waits.isEmpty() && !over.get() && !wakeIfMoved(waits);
-              } catch (Problem leftToTheNextReconcile) {
+              } catch (Interruption leftToTheNextReconcile) {
                 // That comes by back-off, and reports the failure if it lasts.
               } finally {
                 if (again) {

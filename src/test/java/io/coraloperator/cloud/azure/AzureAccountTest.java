@@ -11,6 +11,7 @@ import io.coraloperator.cloud.azure.identity.RoleAssignment;
 import io.coraloperator.cloud.azure.identity.RoleDefinition;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.StillWaiting;
 import io.coraloperator.sandbox.azure.ArmError;
 import io.coraloperator.sandbox.azure.AzureCloud;
 import io.coraloperator.sandbox.azure.Tenant;
@@ -84,7 +85,7 @@ class AzureAccountTest {
 
     var problem =
         catchThrowableOfType(
-            Problem.class,
+            StillWaiting.class,
             () -> account.assignments.put(new RoleAssignment(guid, added, guid, role, null)));
 
     assertThat(problem).hasMessageContaining("ScopeNotAssignable");

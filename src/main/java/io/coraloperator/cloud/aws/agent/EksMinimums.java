@@ -8,9 +8,8 @@ import io.coraloperator.cloud.pool.MinimumTags;
 import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Lazy;
-import io.coraloperator.plan.Problem;
-import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.Step;
+import io.coraloperator.plan.StillWaiting;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -83,8 +82,7 @@ final class EksMinimums {
             .toList(),
         () -> {
           if (target(group).isPresent()) {
-            throw new Problem(
-                Reason.PROGRESSING,
+            throw new StillWaiting(
                 "The minimum of %s is not back yet. The operator sets it again; if this lasts, see the group's updates in AWS."
                     .formatted(group.title()));
           }

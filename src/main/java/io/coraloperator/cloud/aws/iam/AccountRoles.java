@@ -5,7 +5,7 @@ import io.coraloperator.api.Api;
 import io.coraloperator.kube.LiveObjects;
 import io.coraloperator.kube.ObjectId;
 import io.coraloperator.plan.Change;
-import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.Read;
 import io.fabric8.kubernetes.api.model.ServiceAccount;
 import java.util.List;
@@ -45,7 +45,7 @@ public record AccountRoles(LiveObjects live, Workload workload, BooleanSupplier 
     return switch (Read.optional(() -> live.get(id()))) {
       case Read.Found(ObjectNode account) ->
           Optional.ofNullable(account.at("/metadata/annotations").path(name).textValue());
-      case Read.Failed(Problem problem) when !clusterGone.getAsBoolean() -> throw problem;
+      case Read.Failed(Interruption problem) when !clusterGone.getAsBoolean() -> throw problem;
       case Read.Failed<ObjectNode> _, Read.Absent<ObjectNode> _ -> Optional.empty();
     };
   }

@@ -5,8 +5,10 @@ import io.coraloperator.cloud.Ownership;
 import io.coraloperator.cloud.aws.EksCluster;
 import io.coraloperator.cloud.aws.Owner;
 import io.coraloperator.plan.Change;
+import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.StillWaiting;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -202,7 +204,7 @@ public final class Association {
       String operation, IamRole role, Function<EksClient, PodIdentityAssociation> request) {
     try {
       live = Optional.of(cluster.eks().call(operation, request));
-    } catch (Problem refusal) {
+    } catch (Interruption refusal) {
       boolean fresh =
           role.created().filter(time -> time.plus(ROLE_LAG).isAfter(cluster.now())).isPresent();
       boolean lag =
@@ -210,8 +212,7 @@ public final class Association {
               || (role.isTaggedForOwner()
                   && refusal.getMessage().contains("Trust policy of the role provided is invalid"));
       throw lag
-          ? new Problem(
-              Reason.PROGRESSING,
+          ? new StillWaiting(
               "Waiting for EKS to see the latest state of %s, which can take two minutes."
                   .formatted(role))
           : refusal;

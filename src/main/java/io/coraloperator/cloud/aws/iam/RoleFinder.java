@@ -4,6 +4,7 @@ import io.coraloperator.api.Api;
 import io.coraloperator.api.account.CoralAccount;
 import io.coraloperator.cloud.Ownership;
 import io.coraloperator.cloud.aws.Owner;
+import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Read;
@@ -53,12 +54,12 @@ final class RoleFinder {
    *
    * @param failure why there may be more
    */
-  record Search(List<IamRole> roles, Optional<Problem> failure) {}
+  record Search(List<IamRole> roles, Optional<Interruption> failure) {}
 
   /** A read that fails hides no role that the others lead to. */
   Search all() {
     List<String> arns = new ArrayList<>(request.lastRoleArn().stream().toList());
-    Optional<Problem> failure = Optional.empty();
+    Optional<Interruption> failure = Optional.empty();
     List<Supplier<List<String>>> sources =
         List.of(
             () -> association.get().roleArn().stream().toList(),
@@ -70,7 +71,7 @@ final class RoleFinder {
     for (Supplier<List<String>> source : sources) {
       switch (Read.of(source)) {
         case Read.Found(List<String> found) -> arns.addAll(found);
-        case Read.Failed(Problem problem) -> failure = Optional.of(problem);
+        case Read.Failed(Interruption problem) -> failure = Optional.of(problem);
         case Read.Absent<List<String>> _ -> {}
       }
     }

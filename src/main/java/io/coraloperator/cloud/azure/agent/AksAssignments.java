@@ -8,9 +8,11 @@ import io.coraloperator.cloud.azure.identity.RoleAssignments;
 import io.coraloperator.cloud.azure.identity.RoleDefinition;
 import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Read;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.StillWaiting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -105,7 +107,8 @@ final class AksAssignments {
     List<RoleDefinition> roles =
         switch (Read.of(view.roles)) {
           case Read.Found(List<RoleDefinition> found) -> found;
-          case Read.Failed(Problem problem) when !problem.reason().needsPerson() -> throw problem;
+          case Read.Failed(Interruption problem) when !problem.reason().needsPerson() ->
+              throw problem;
           // An account that may not read roles has just assigned none.
           case Read.Failed<List<RoleDefinition>> _, Read.Absent<List<RoleDefinition>> _ ->
               List.of();
@@ -138,8 +141,7 @@ final class AksAssignments {
       view.assignments.forget();
     }
     if (held().isEmpty()) {
-      throw new Problem(
-          Reason.PROGRESSING,
+      throw new StillWaiting(
           "Waiting for Azure to show the assignment of \"%s\" before the one that it replaces is removed."
               .formatted(role.name()));
     }

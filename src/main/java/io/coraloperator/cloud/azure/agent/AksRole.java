@@ -8,6 +8,7 @@ import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.StillWaiting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -80,7 +81,7 @@ final class AksRole {
     view.azure().roles().update(name, view.scope, this::shape);
     view.roles.forget();
     if (assignable().filter(role -> role.equals(shape(Optional.of(role)))).isEmpty()) {
-      throw new Problem(Reason.PROGRESSING, notShown());
+      throw new StillWaiting(notShown());
     }
   }
 

@@ -12,9 +12,8 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.coraloperator.cloud.azure.Arm;
 import io.coraloperator.cloud.azure.Scopes;
 import io.coraloperator.cloud.azure.Transport;
-import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Read;
-import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.StillWaiting;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -101,9 +100,8 @@ public final class RoleDefinitions {
     lastSeenAt.put(role.name(), scope);
   }
 
-  private static Problem outOfSight(RoleDefinition role) {
-    return new Problem(
-        Reason.PROGRESSING,
+  private static StillWaiting outOfSight(RoleDefinition role) {
+    return new StillWaiting(
         "The tenant has a role named \"%s\", but no subscription that the account can read shows it. A new role takes minutes to show. If this lasts, add this cluster's subscription to the role's assignable scopes."
             .formatted(role.name()));
   }
@@ -143,7 +141,6 @@ public final class RoleDefinitions {
     } catch (InterruptedException stopping) {
       Thread.currentThread().interrupt();
     }
-    throw new Problem(
-        Reason.PROGRESSING, "Waiting for other clusters to finish with the role \"" + name + "\".");
+    throw new StillWaiting("Waiting for other clusters to finish with the role \"" + name + "\".");
   }
 }

@@ -22,6 +22,7 @@ import io.coraloperator.cloud.pool.Scale;
 import io.coraloperator.cloud.pool.Setting;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.StillWaiting;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -164,8 +165,7 @@ final class LiveAksPool implements LivePool {
               .read()
               .filter(now -> !now.state().scale().equals(state.scale()))
               .isPresent()) {
-        throw new Problem(
-            Reason.PROGRESSING,
+        throw new StillWaiting(
             declared.title() + " was resized during a write. The operator looks again.");
       }
       throw refused;

@@ -23,6 +23,7 @@ import io.coraloperator.cloud.oci.Operation;
 import io.coraloperator.cloud.oci.OwnTags;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.StillWaiting;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -157,8 +158,7 @@ public final class NodePools {
         .map(answer -> answer.getWorkRequest().getStatus())
         .filter(RUNNING::contains)
         .isPresent()) {
-      throw new Problem(
-          Reason.PROGRESSING, "Waiting for work request %s to end in OKE.".formatted(workRequest));
+      throw new StillWaiting("Waiting for work request %s to end in OKE.".formatted(workRequest));
     }
     var request =
         ListWorkRequestErrorsRequest.builder()
