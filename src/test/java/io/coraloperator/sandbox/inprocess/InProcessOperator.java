@@ -156,38 +156,30 @@ public final class InProcessOperator implements OperatorUnderTest, AutoCloseable
     Instant end = SandboxClock.now().plus(ObjectUtils.max(patience, LEAST_PATIENCE));
     Instant realEnd = Instant.MAX;
     while (Instant.now().isBefore(realEnd)) {
-      boolean atRest = settle();
-      Optional<T> value = probe.get();
-      if (value.isPresent()) {
-        return value;
-      }
-      Optional<Instant> next =
-          Optional.ofNullable(running).flatMap(it -> it.agenda.nextDue()).filter(end::isAfter);
-      if (next.isEmpty()) {
-        realEnd = ObjectUtils.min(realEnd, Instant.now().plus(REAL_PATIENCE));
-        LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
-      } else if (atRest && settle()) {
-        // The probe may have changed something, which then comes first.
-        Optional.ofNullable(running)
-            .flatMap(it -> it.agenda.nextDue())
-            .filter(due -> !due.isAfter(next.get()))
-            .ifPresent(SandboxClock::advanceTo);
-      }
-    }
-    return Optional.empty();
+      settle();
+Optional<T> value = probe.get();
+if (value.isPresent()) { return value; }
+// The probe may have changed something, which comes before the clock moves.
+settle();
+Optional<Instant> next = Optional.ofNullable(running).flatMap(it -> it.agenda.nextDue()).filter(due -> due.isBefore(end) && SandboxClock.now().isBefore(end));
+if (next.isPresent()) {
+  SandboxClock.advanceTo(next.get());
+} else {
+  realEnd = ObjectUtils.min(realEnd, Instant.now().plus(REAL_PATIENCE));
+  LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+}
+}
+return Optional.empty();
   }
 
-  /** Does all that is due without moving the clock, and tells whether that came to an end. */
-  private boolean settle() {
-    for (int task = 0; task < MOST_TASKS_UNSEEN; task++) {
-      if (!sandbox.runControllers() && !runDueTask()) {
-        return true;
-      }
-    }
-    return false;
+  /** Does all that is due without moving the clock. */
+private void settle() {
+  for (int task = 0; task < MOST_TASKS_UNSEEN; task++) {
+    if (!sandbox.runControllers() && !runDueTask()) { return; }
   }
+}
 
-  private boolean runDueTask() {
+private boolean runDueTask() {
     Incarnation current = running;
     if (current == null) {
       return false;
