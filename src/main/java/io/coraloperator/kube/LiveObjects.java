@@ -2,6 +2,8 @@ package io.coraloperator.kube;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
 import io.coraloperator.yaml.Yaml;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -15,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -31,10 +34,10 @@ public final class LiveObjects {
   }
 
   public Optional<ObjectNode> get(ObjectId id) {
-    ObjectId key = api.canonical(id);
+    ObjectId key = canonical(id);
     Optional<ObjectNode> known = seen.get(key);
     if (known == null) {
-      known = api.read(id);
+      known = read(id);
       seen.put(key, known);
     }
     return known;
@@ -48,6 +51,16 @@ public final class LiveObjects {
                     .get()
                     .call(
                         client -> client.getKubernetesSerialization().convertValue(object, kind)));
+  }
+
+  /**
+   * The objects of a kind, in any namespace, that match and are worth keeping. Always read anew.
+   */
+  public List<JsonNode> list(
+      Class<? extends HasMetadata> kind, String labelSelector, Predicate<JsonNode> keep) {
+    return api.list(Kind.of(kind), "", labelSelector, object -> keep.test(object.json())).stream()
+        .<JsonNode>map(ApiObject::json)
+        .toList();
   }
 
   /** Reads these declared objects in the background, while the reconcile is busy with its cloud. */
@@ -65,7 +78,7 @@ public final class LiveObjects {
   /** True once any of these objects differs from what this reconcile has seen of it. */
   public BooleanSupplier moved(List<ObjectId> ids) {
     List<Optional<JsonNode>> versions = ids.stream().map(id -> version(get(id))).toList();
-    return () -> !ids.stream().map(id -> version(api.read(id))).toList().equals(versions);
+    return () -> !ids.stream().map(id -> version(read(id))).toList().equals(versions);
   }
 
   /** Server-side apply, taking the fields from whoever holds them. */
@@ -99,12 +112,12 @@ public final class LiveObjects {
   public void forget() {
     awaitReadAhead();
     seen.clear();
-    api.forgetTypes();
+    api.forgetKinds();
   }
 
   /** For example "Deployment zoorik-agent/zoorik-agent". */
   public String describe(ObjectId id) {
-    String namespace = api.canonical(id).namespace();
+    String namespace = canonical(id).namespace();
     return id.kind() + " " + (namespace.isEmpty() ? "" : namespace + "/") + id.name();
   }
 
@@ -112,17 +125,21 @@ public final class LiveObjects {
   private void readTogether(Map<ObjectId, ObjectNode> declared) {
     Map<ObjectId, List<ObjectId>> collections =
         declared.keySet().stream()
-            .filter(id -> !seen.containsKey(api.canonical(id)))
-            .collect(Collectors.groupingBy(id -> api.canonical(id.named(""))));
+            .filter(id -> !seen.containsKey(canonical(id)))
+            .collect(Collectors.groupingBy(id -> canonical(id.named(""))));
     collections.forEach(
         (collection, ids) -> {
           // The labels that they share keep everyone else's objects out of the list.
           Map<String, String> shared = sharedLabels(ids.stream().map(declared::get).toList());
           if (ids.size() > 1 && !shared.isEmpty()) {
-            for (ObjectNode item : api.list(collection, shared)) {
-              seen.putIfAbsent(
-                  collection.named(item.at("/metadata/name").asText()), Optional.of(item));
-            }
+            String selector =
+                shared.entrySet().stream().map(Object::toString).collect(Collectors.joining(","));
+            kind(collection).stream()
+                .flatMap(
+                    kind -> api.list(kind, collection.namespace(), selector, _ -> true).stream())
+                .forEach(
+                    item ->
+                        seen.putIfAbsent(collection.named(item.name()), Optional.of(item.json())));
           }
           ids.forEach(this::get);
         });
@@ -146,7 +163,32 @@ public final class LiveObjects {
 
   private void write(ObjectId id, Consumer<Resource<GenericKubernetesResource>> change) {
     awaitReadAhead();
-    seen.remove(api.canonical(id));
-    api.write(id, change);
+    seen.remove(canonical(id));
+    Kind kind =
+        kind(id)
+            .orElseThrow(
+                () ->
+                    new Problem(
+                        Reason.CLUSTER_REJECTED,
+                        "The cluster does not serve the kind %s of %s. Install its CRD."
+                            .formatted(id.kind(), id.apiVersion())));
+    api.write(kind, id.namespace(), id.name(), change);
+  }
+
+  private Optional<ObjectNode> read(ObjectId id) {
+    return kind(id)
+        .flatMap(kind -> api.get(kind, canonical(id).namespace(), id.name()))
+        .map(ApiObject::json);
+  }
+
+  /** The same object in one spelling: without a namespace if its kind has none. */
+  private ObjectId canonical(ObjectId id) {
+    return kind(id).filter(Kind::namespaced).isPresent()
+        ? id
+        : new ObjectId(id.apiVersion(), id.kind(), "", id.name());
+  }
+
+  private Optional<Kind> kind(ObjectId id) {
+    return api.kind(id.apiVersion(), id.kind());
   }
 }

@@ -1,123 +1,228 @@
 package io.coraloperator.kube;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
+import static io.coraloperator.kube.Kind.encode;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
-import io.fabric8.kubernetes.api.model.APIResourceList;
+import io.coraloperator.yaml.Yaml;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
-import java.net.URLEncoder;
+import io.fabric8.kubernetes.client.utils.ApiVersionUtil;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
+import java.util.regex.Pattern;
 
-/** Requests for a target's objects of any kind. */
-final class ObjectApi {
-  private record Type(String apiVersion, String kind) {}
+/**
+ * The client for a target's objects of any kind, as plain JSON. A kind that the target does not
+ * serve has no objects. It remembers kinds only; {@link LiveObjects} remembers objects.
+ */
+public final class ObjectApi {
+  private static final int PAGE_SIZE = 200;
+  private static final Pattern DNS_NAME = Pattern.compile("[a-z0-9]([-a-z0-9.]*[a-z0-9])?");
 
   private final Supplier<Target> target;
-  private final Map<Type, Optional<ResourceDefinitionContext>> types = new ConcurrentHashMap<>();
+  private final Map<String, Optional<Kind>> byVersion = new ConcurrentHashMap<>();
+  private final Map<String, Optional<Kind>> byGroup = new ConcurrentHashMap<>();
 
-  ObjectApi(Supplier<Target> target) {
+  public ObjectApi(Supplier<Target> target) {
     this.target = target;
   }
 
-  /** The same object in one spelling: without a namespace if its kind has none. */
-  ObjectId canonical(ObjectId id) {
-    return type(id).filter(ResourceDefinitionContext::isNamespaceScoped).isPresent()
-        ? id
-        : new ObjectId(id.apiVersion(), id.kind(), "", id.name());
+  /** The kind in this version. One that Kubernetes itself defines costs no request. */
+  Optional<Kind> kind(String apiVersion, String name) {
+    return byVersion.computeIfAbsent(
+        apiVersion + "/" + name, _ -> builtIn(apiVersion, name).or(() -> served(apiVersion, name)));
   }
 
-  Optional<ObjectNode> read(ObjectId id) {
-    return fetch(id, "/" + encode(id.name()));
+  /** The kind, in the version that the cluster prefers. */
+  public Optional<Kind> discover(String group, String name) {
+    return byGroup.computeIfAbsent(
+        group + "/" + name,
+        _ ->
+            read(group.isEmpty() ? "/api" : "/apis/" + group).stream()
+                .flatMap(found -> found.path("versions").valueStream())
+                .map(version -> version.isTextual() ? version : version.path("groupVersion"))
+                .flatMap(apiVersion -> served(apiVersion.asText(), name).stream())
+                .findFirst());
   }
 
-  /** The objects with these labels, of the kind and namespace of {@code like}. */
-  List<ObjectNode> list(ObjectId like, Map<String, String> labels) {
-    String selector = labels.entrySet().stream().map(Object::toString).collect(joining(","));
-    return fetch(like, "?labelSelector=" + encode(selector)).stream()
-        .flatMap(list -> list.path("items").valueStream())
-        .map(
-            item ->
-                ((ObjectNode) item).put("apiVersion", like.apiVersion()).put("kind", like.kind()))
-        .toList();
+  void forgetKinds() {
+    byVersion.clear();
+    byGroup.clear();
   }
 
-  void write(ObjectId id, Consumer<Resource<GenericKubernetesResource>> change) {
-    ResourceDefinitionContext type =
-        type(id)
-            .orElseThrow(
-                () ->
-                    new Problem(
-                        Reason.CLUSTER_REJECTED,
-                        "The cluster does not serve the kind %s of %s. Install its CRD."
-                            .formatted(id.kind(), id.apiVersion())));
+  /** The namespace is empty for a kind that has none. */
+  public Optional<ApiObject> get(Kind kind, String namespace, String name) {
+    return get(kind, namespace, name, "");
+  }
+
+  /** The scale of any workload, if the workload exists and has one. */
+  public Optional<ApiObject> scale(String group, String kind, String namespace, String name) {
+    // These come from a record or a reference that anyone may have written, and go into a path.
+    if (!isName(namespace) || !isName(name) || !(group.isEmpty() || isName(group))) {
+      return Optional.empty();
+    }
+    return discover(group, kind).flatMap(found -> get(found, namespace, name, "scale"));
+  }
+
+  /** Empty once the object is gone, even if another has its name. */
+  public Optional<ApiObject> refresh(ApiObject object) {
+    return get(object.kind(), object.namespace(), object.name(), object.subresource())
+        .filter(fresh -> fresh.uid().equals(object.uid()));
+  }
+
+  public List<ApiObject> list(String group, String kind, Predicate<ApiObject> keep) {
+    return discover(group, kind).map(found -> list(found, keep)).orElse(List.of());
+  }
+
+  public List<ApiObject> list(Kind kind, Predicate<ApiObject> keep) {
+    return list(kind, "", "", keep);
+  }
+
+  /**
+   * Reads page by page and holds only what is kept, since a cluster can be large. An empty
+   * namespace stands for all.
+   */
+  public List<ApiObject> list(
+      Kind kind, String namespace, String labelSelector, Predicate<ApiObject> keep) {
+    List<ApiObject> kept = new ArrayList<>();
+    String query = "?limit=" + PAGE_SIZE + "&labelSelector=" + encode(labelSelector);
+    String next = "";
+    do {
+      ObjectNode page =
+          read(kind.path(namespace) + query + "&continue=" + encode(next))
+              .orElseGet(Yaml.JSON::createObjectNode);
+      page.path("items")
+          .valueStream()
+          .map(item -> listed(kind, item))
+          .filter(keep)
+          .forEach(kept::add);
+      next = page.at("/metadata/continue").asText();
+    } while (!next.isEmpty());
+    return kept;
+  }
+
+  /** A JSON merge patch. */
+  public void patch(ApiObject object, String patch) {
+    write(
+        object.kind(),
+        object.namespace(),
+        object.name(),
+        resource ->
+            resource
+                .subresource(object.subresource().isEmpty() ? null : object.subresource())
+                .patch(PatchContext.of(PatchType.JSON_MERGE), patch));
+  }
+
+  /** Deletes this very object, and never a newer one of the same name. */
+  public void delete(ApiObject object) {
+    ObjectNode options = Yaml.JSON.createObjectNode();
+    options.putObject("preconditions").put("uid", object.uid());
+    String path = object.kind().path(object.namespace(), object.name());
+    target.get().run(api -> api.raw(path, "DELETE", options.toString()));
+  }
+
+  void write(
+      Kind kind,
+      String namespace,
+      String name,
+      Consumer<Resource<GenericKubernetesResource>> change) {
+    var definition =
+        new ResourceDefinitionContext.Builder()
+            .withGroup(ApiVersionUtil.trimGroupOrNull(kind.apiVersion()))
+            .withVersion(ApiVersionUtil.trimVersion(kind.apiVersion()))
+            .withPlural(kind.plural())
+            .withKind(kind.name())
+            .withNamespaced(kind.namespaced())
+            .build();
     // Given an item, the client patches without first getting the object, which may not exist.
     var item = new GenericKubernetesResource();
-    item.setApiVersion(id.apiVersion());
-    item.setKind(id.kind());
+    item.setApiVersion(kind.apiVersion());
+    item.setKind(kind.name());
     item.setMetadata(
         new ObjectMetaBuilder()
-            .withName(id.name())
-            .withNamespace(type.isNamespaceScoped() ? id.namespace() : null)
+            .withName(name)
+            .withNamespace(kind.namespaced() ? namespace : null)
             .build());
-    target.get().run(api -> change.accept(api.genericKubernetesResources(type).resource(item)));
+    target
+        .get()
+        .run(api -> change.accept(api.genericKubernetesResources(definition).resource(item)));
   }
 
-  void forgetTypes() {
-    types.clear();
+  private Optional<ApiObject> get(Kind kind, String namespace, String name, String subresource) {
+    return read(kind.path(namespace, name) + (subresource.isEmpty() ? "" : "/" + subresource))
+        .map(json -> new ApiObject(kind, subresource, json));
+  }
+
+  /** The items of a list do not say what they are. */
+  private static ApiObject listed(Kind kind, JsonNode item) {
+    return new ApiObject(
+        kind,
+        "",
+        ((ObjectNode) item).put("apiVersion", kind.apiVersion()).put("kind", kind.name()));
+  }
+
+  private Optional<Kind> builtIn(String apiVersion, String name) {
+    return target
+        .get()
+        .find(
+            api ->
+                api.getKubernetesSerialization().getRegisteredKubernetesResource(apiVersion, name))
+        .filter(HasMetadata.class::isAssignableFrom)
+        .map(Kind::of);
+  }
+
+  private Optional<Kind> served(String apiVersion, String name) {
+    return read(Kind.root(apiVersion)).stream()
+        .flatMap(found -> found.path("resources").valueStream())
+        .filter(resource -> resource.path("kind").asText().equals(name))
+        .map(
+            resource ->
+                new Kind(
+                    apiVersion,
+                    name,
+                    resource.path("name").asText(),
+                    resource.path("namespaced").asBoolean()))
+        // Subresources are listed too, as "deployments/status".
+        .filter(kind -> !kind.plural().contains("/"))
+        .findFirst();
   }
 
   /** Straight to a tree: the client's own generic objects would be a second copy. */
-  private Optional<ObjectNode> fetch(ObjectId id, String suffix) {
-    return type(id)
-        .map(type -> collection(type, id) + suffix)
-        .flatMap(path -> new JsonReads(target.get()).get(path))
-        .map(ObjectNode.class::cast);
+  private Optional<ObjectNode> read(String path) {
+    return target.get().find(api -> api.raw(path)).map(body -> parse(path, body));
   }
 
-  private static String collection(ResourceDefinitionContext type, ObjectId id) {
-    String group = id.apiVersion().contains("/") ? "/apis/" : "/api/";
-    String scope = type.isNamespaceScoped() ? "/namespaces/" + encode(id.namespace()) : "";
-    return group + id.apiVersion() + scope + "/" + type.getPlural();
+  /** An answer that cannot be read must not pass for an empty list. */
+  private static ObjectNode parse(String path, String body) {
+    try {
+      if (Yaml.JSON.readTree(body) instanceof ObjectNode object) {
+        return object;
+      }
+    } catch (JsonProcessingException reportedBelow) {
+      // A proxy's page says nothing of use.
+    }
+    throw new Problem(
+        Reason.CLUSTER_UNREACHABLE,
+        "The answer to GET %s is not Kubernetes JSON. Check any proxy in front of the API server."
+            .formatted(path.replaceFirst("[?].*", "")));
   }
 
-  private static String encode(String text) {
-    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
-  }
-
-  private Optional<ResourceDefinitionContext> type(ObjectId id) {
-    return types.computeIfAbsent(
-        new Type(id.apiVersion(), id.kind()),
-        type -> target.get().call(api -> builtIn(api, type).or(() -> discovered(api, type))));
-  }
-
-  private static Optional<ResourceDefinitionContext> builtIn(KubernetesClient api, Type type) {
-    return Optional.ofNullable(
-            api.getKubernetesSerialization()
-                .getRegisteredKubernetesResource(type.apiVersion(), type.kind()))
-        .filter(HasMetadata.class::isAssignableFrom)
-        .map(ResourceDefinitionContext::fromResourceType);
-  }
-
-  private static Optional<ResourceDefinitionContext> discovered(KubernetesClient api, Type type) {
-    return Stream.ofNullable(api.getApiResources(type.apiVersion()))
-        .map(APIResourceList::getResources)
-        .flatMap(List::stream)
-        .filter(served -> served.getKind().equals(type.kind()) && !served.getName().contains("/"))
-        .findFirst()
-        .map(served -> ResourceDefinitionContext.fromApiResource(type.apiVersion(), served));
+  private static boolean isName(String text) {
+    return DNS_NAME.matcher(text).matches();
   }
 }

@@ -70,9 +70,9 @@ public final class Target {
   }
 
   private String readUid() {
-    return new JsonReads(this)
-        .get("/api/v1/namespaces/kube-system")
-        .map(namespace -> namespace.at("/metadata/uid").textValue())
+    return new ObjectApi(() -> this)
+        .get(Kind.NAMESPACE, "", "kube-system")
+        .map(ApiObject::uid)
         .filter(text -> text.matches("[-0-9a-fA-F]{1,64}"))
         .orElseThrow(
             () ->

@@ -1,5 +1,8 @@
 package io.coraloperator.agent.handback;
 
+import io.coraloperator.kube.ApiObject;
+import io.coraloperator.kube.Kind;
+import io.coraloperator.kube.ObjectApi;
 import io.coraloperator.plan.Finding;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,19 +17,18 @@ final class Actors {
   private static final String AGENT = "zoorik-agent";
   private static final Duration NAMESPACE_WAIT = Duration.ofSeconds(60);
 
-  private final Inventory inventory;
+  private final ObjectApi api;
   private final InstantSource clock;
 
-  Actors(Inventory inventory, InstantSource clock) {
+  Actors(ObjectApi api, InstantSource clock) {
     this.clock = clock;
-    this.inventory = inventory;
+    this.api = api;
   }
 
   /** The configuration goes first, so that no pod's creation waits on a webhook that is down. */
   Finding webhook() {
-    var undo = new Undo(inventory).delete(inventory.get(Kind.WEBHOOK, "", WEBHOOK));
-    inventory
-        .get(Kind.DEPLOYMENT, Records.AGENT_NAMESPACE, WEBHOOK)
+    var undo = new Undo(api).delete(api.get(Kind.WEBHOOK, "", WEBHOOK));
+    api.get(Kind.DEPLOYMENT, Records.AGENT_NAMESPACE, WEBHOOK)
         .ifPresent(deployment -> undo.scale(deployment, 0));
     return undo.finding();
   }
@@ -41,7 +43,7 @@ final class Actors {
   }
 
   Finding nodeDaemon() {
-    Optional<Item> namespace = nodeNamespace();
+    Optional<ApiObject> namespace = nodeNamespace();
     if (namespace.isEmpty()) {
       return Finding.FINE;
     }
@@ -50,7 +52,7 @@ final class Actors {
     if (!left.isPositive()) {
       return Finding.fine("Namespace %s is still terminating.".formatted(NODE_NAMESPACE));
     }
-    return new Undo(inventory)
+    return new Undo(api)
         .delete(namespace)
         .then(
             Finding.waiting("Namespace %s is terminating.".formatted(NODE_NAMESPACE))
@@ -58,18 +60,17 @@ final class Actors {
                 .until(() -> nodeNamespace().isEmpty()));
   }
 
-  private Optional<Item> nodeNamespace() {
-    return inventory
-        .get(Kind.NAMESPACE, "", NODE_NAMESPACE)
+  private Optional<ApiObject> nodeNamespace() {
+    return api.get(Kind.NAMESPACE, "", NODE_NAMESPACE)
         .filter(namespace -> namespace.label(PART_OF).equals(AGENT));
   }
 
   /** What is inside the agent's own namespace goes with the release. */
   private Finding deleteLabelled(Kind... kinds) {
-    var undo = new Undo(inventory);
+    var undo = new Undo(api);
     for (Kind kind : kinds) {
       undo.delete(
-          inventory.list(
+          api.list(
               kind,
               "",
               PART_OF + "=" + AGENT,

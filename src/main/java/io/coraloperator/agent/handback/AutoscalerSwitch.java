@@ -1,5 +1,8 @@
 package io.coraloperator.agent.handback;
 
+import io.coraloperator.kube.ApiObject;
+import io.coraloperator.kube.Kind;
+import io.coraloperator.kube.ObjectApi;
 import io.coraloperator.plan.Finding;
 
 /** The cluster autoscaler, which Coral stops and locks out when it moves a cluster to Karpenter. */
@@ -10,17 +13,17 @@ final class AutoscalerSwitch {
 
   private AutoscalerSwitch() {}
 
-  static Finding observe(Inventory inventory) {
-    return new Undo(inventory)
-        .delete(inventory.get(Kind.POLICY_BINDING, "", POLICY))
-        .delete(inventory.get(Kind.POLICY, "", POLICY))
+  static Finding observe(ObjectApi api) {
+    return new Undo(api)
+        .delete(api.get(Kind.POLICY_BINDING, "", POLICY))
+        .delete(api.get(Kind.POLICY, "", POLICY))
         .edit(
-            inventory.list(Kind.DEPLOYMENT, item -> item.annotation(REPLICAS_BEFORE).isPresent()),
+            api.list(Kind.DEPLOYMENT, item -> item.annotation(REPLICAS_BEFORE).isPresent()),
             AutoscalerSwitch::restart)
         .finding();
   }
 
-  private static void restart(Item deployment, Edit edit) {
+  private static void restart(ApiObject deployment, Edit edit) {
     if (deployment.replicas() == 0) {
       deployment
           .annotation(REPLICAS_BEFORE)

@@ -5,23 +5,24 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.FieldChange;
+import io.coraloperator.kube.ApiObject;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Changes to one object: a merge patch for the API server, and its fields for people. */
 final class Edit {
-  private final Item item;
+  private final ApiObject item;
   private final ObjectNode patch = JsonNodeFactory.instance.objectNode();
   private final List<FieldChange> fields = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
 
   /** Decides an edit from the object alone, so that it can be decided again from a fresh read. */
   interface Rule {
-    void apply(Item item, Edit edit);
+    void apply(ApiObject item, Edit edit);
   }
 
-  Edit(Item item, Rule rule) {
+  Edit(ApiObject item, Rule rule) {
     this.item = item;
     rule.apply(item, this);
   }

@@ -1,6 +1,9 @@
 package io.coraloperator.agent.handback;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.coraloperator.kube.ApiObject;
+import io.coraloperator.kube.Kind;
+import io.coraloperator.kube.ObjectApi;
 import io.coraloperator.plan.Finding;
 import java.util.Optional;
 
@@ -13,13 +16,13 @@ final class Floors {
 
   private Floors() {}
 
-  static Finding observe(Inventory inventory) {
-    return new Undo(inventory)
+  static Finding observe(ObjectApi api) {
+    return new Undo(api)
         .edit(
-            inventory.list(Kind.HPA, hpa -> isRaised(hpa) && !belongsToKeda(hpa)),
+            api.list(Kind.HPA, hpa -> isRaised(hpa) && !belongsToKeda(hpa)),
             lower("minReplicas", "maxReplicas"))
         .edit(
-            inventory.list(KEDA, SCALED_OBJECT, Floors::isRaised),
+            api.list(KEDA, SCALED_OBJECT, Floors::isRaised),
             lower("minReplicaCount", "maxReplicaCount"))
         .finding();
   }
@@ -45,12 +48,12 @@ final class Floors {
     };
   }
 
-  private static boolean isRaised(Item autoscaler) {
+  private static boolean isRaised(ApiObject autoscaler) {
     return autoscaler.annotation(RECORD).isPresent();
   }
 
   /** KEDA copies a ScaledObject's annotations and bounds to its HPA, and will do so again. */
-  private static boolean belongsToKeda(Item hpa) {
+  private static boolean belongsToKeda(ApiObject hpa) {
     return !hpa.label("scaledobject.keda.sh/name").isEmpty()
         || hpa.at("/metadata/ownerReferences")
             .valueStream()

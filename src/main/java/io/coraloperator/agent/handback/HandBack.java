@@ -1,5 +1,7 @@
 package io.coraloperator.agent.handback;
 
+import io.coraloperator.kube.Kind;
+import io.coraloperator.kube.ObjectApi;
 import io.coraloperator.kube.Target;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Lazy;
@@ -19,12 +21,12 @@ public final class HandBack {
 
   /** Building the steps reads nothing. The disconnect makes each of them need the stopped agent. */
   public static List<Step> steps(Supplier<Target> target, InstantSource clock) {
-    var inventory = new Inventory(target);
-    List<Step> actors = removeActors(new Actors(inventory, clock));
-    List<Step> undone = undoChanges(inventory, clock);
+    var api = new ObjectApi(target);
+    List<Step> actors = removeActors(new Actors(api, clock));
+    List<Step> undone = undoChanges(api, clock);
     undone.forEach(step -> step.needs(actors));
     // The CRDs take their objects with them, and those hold some of the records.
-    Step definitions = new Step("Coral's CRDs", () -> definitions(inventory)).needs(undone);
+    Step definitions = new Step("Coral's CRDs", () -> definitions(api)).needs(undone);
     return Stream.of(actors, undone, List.of(definitions)).flatMap(List::stream).toList();
   }
 
@@ -36,19 +38,19 @@ public final class HandBack {
     return List.of(webhook, rights, policies, daemon);
   }
 
-  private static List<Step> undoChanges(Inventory inventory, InstantSource clock) {
-    var surges = new Lazy<>(() -> new Surges(inventory, clock));
-    var pools = new Lazy<>(() -> new Pools(inventory));
-    Step autoscaler = new Step("the cluster autoscaler", () -> AutoscalerSwitch.observe(inventory));
-    Step floors = new Step("raised autoscaler floors", () -> Floors.observe(inventory));
-    Step hpas = new Step("Coral's changes to HPAs", () -> Hpas.observe(inventory)).needs(floors);
-    Step vpas = new Step("Coral's changes to VPAs", () -> Vpas.observe(inventory));
+  private static List<Step> undoChanges(ObjectApi api, InstantSource clock) {
+    var surges = new Lazy<>(() -> new Surges(api, clock));
+    var pools = new Lazy<>(() -> new Pools(api));
+    Step autoscaler = new Step("the cluster autoscaler", () -> AutoscalerSwitch.observe(api));
+    Step floors = new Step("raised autoscaler floors", () -> Floors.observe(api));
+    Step hpas = new Step("Coral's changes to HPAs", () -> Hpas.observe(api)).needs(floors);
+    Step vpas = new Step("Coral's changes to VPAs", () -> Vpas.observe(api));
     Step scaled = new Step("Coral's extra replicas", () -> surges.get().scaleBack()).needs(hpas);
     Step shrunk = new Step("the extra pods' exit", () -> surges.get().shrink()).needs(scaled);
     Step forgotten =
         new Step("the records of extra replicas", () -> surges.get().forget()).needs(shrunk);
-    Step nodes = new Step("Coral's marks on nodes", () -> Marks.onNodes(inventory, pools.get()));
-    Step claims = new Step("Coral's marks on workloads", () -> Marks.onWorkloads(inventory));
+    Step nodes = new Step("Coral's marks on nodes", () -> Marks.onNodes(api, pools.get()));
+    Step claims = new Step("Coral's marks on workloads", () -> Marks.onWorkloads(api));
     Step drained = Step.check("Zoorik's node pools", () -> pools.get().requireDrained());
     Step baseClass = new Step("Zoorik's node class", () -> pools.get().baseClass()).needs(drained);
     return List.of(
@@ -65,10 +67,10 @@ public final class HandBack {
         baseClass);
   }
 
-  private static Finding definitions(Inventory inventory) {
-    return new Undo(inventory)
-        .delete(inventory.get(Kind.CRD, "", "recommendations." + Records.GROUP))
-        .delete(inventory.get(Kind.CRD, "", "actionrequests." + Records.GROUP))
+  private static Finding definitions(ObjectApi api) {
+    return new Undo(api)
+        .delete(api.get(Kind.CRD, "", "recommendations." + Records.GROUP))
+        .delete(api.get(Kind.CRD, "", "actionrequests." + Records.GROUP))
         .finding();
   }
 }

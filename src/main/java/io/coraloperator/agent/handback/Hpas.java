@@ -1,6 +1,9 @@
 package io.coraloperator.agent.handback;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.coraloperator.kube.ApiObject;
+import io.coraloperator.kube.Kind;
+import io.coraloperator.kube.ObjectApi;
 import io.coraloperator.plan.Finding;
 import java.util.Collections;
 import java.util.List;
@@ -25,11 +28,11 @@ final class Hpas {
 
   private Hpas() {}
 
-  static Finding observe(Inventory inventory) {
-    var undo = new Undo(inventory);
-    for (Item hpa : inventory.list(Kind.HPA, Hpas::isMarked)) {
+  static Finding observe(ObjectApi api) {
+    var undo = new Undo(api);
+    for (ApiObject hpa : api.list(Kind.HPA, Hpas::isMarked)) {
       if (record(hpa, CREATED).isPresent()) {
-        retire(hpa, inventory, undo);
+        retire(hpa, api, undo);
       } else {
         undo.edit(hpa, Hpas::restore);
       }
@@ -38,10 +41,10 @@ final class Hpas {
   }
 
   /** Pins the HPA first, so that it cannot shrink the workload on its way out. */
-  private static void retire(Item hpa, Inventory inventory, Undo undo) {
+  private static void retire(ApiObject hpa, ObjectApi api, Undo undo) {
     JsonNode workload = hpa.at("/spec/scaleTargetRef");
-    Optional<Item> scale =
-        inventory.scale(
+    Optional<ApiObject> scale =
+        api.scale(
             workload.path("apiVersion").asText().replaceFirst("/?[^/]*$", ""),
             workload.path("kind").asText(),
             hpa.namespace(),
@@ -52,7 +55,7 @@ final class Hpas {
                 1,
                 record(hpa, REPLICAS_BEFORE).flatMap(Records::count).orElse(0),
                 hpa.at("/status/currentReplicas").asInt(),
-                scale.map(Item::replicas).orElse(0)));
+                scale.map(ApiObject::replicas).orElse(0)));
     undo.edit(
         hpa,
         (_, edit) -> {
@@ -64,7 +67,7 @@ final class Hpas {
     undo.delete(List.of(hpa));
   }
 
-  private static void restore(Item hpa, Edit edit) {
+  private static void restore(ApiObject hpa, Edit edit) {
     record(hpa, BOUNDS_BEFORE).map(Records::json).ifPresent(json -> restoreBounds(json, edit));
     record(hpa, METRICS_BEFORE)
         .map(Records::json)
@@ -83,7 +86,7 @@ final class Hpas {
             () -> edit.leave("its bounds stay, as Coral's record of them cannot be read"));
   }
 
-  private static void restoreMetrics(Item hpa, JsonNode metrics, Edit edit) {
+  private static void restoreMetrics(ApiObject hpa, JsonNode metrics, Edit edit) {
     String writer = hpa.managersOf("/f:spec/f:metrics").stream().findFirst().orElse(CORAL_MANAGER);
     if (!metrics.isArray() && !metrics.isNull()) {
       edit.leave("its metrics stay, as Coral's record of them cannot be read");
@@ -94,12 +97,12 @@ final class Hpas {
     }
   }
 
-  private static boolean isMarked(Item hpa) {
+  private static boolean isMarked(ApiObject hpa) {
     return hpa.at("/metadata/labels").has(MANAGED)
         || ANNOTATIONS.stream().anyMatch(key -> hpa.annotation(key).isPresent());
   }
 
-  private static Optional<String> record(Item hpa, String key) {
+  private static Optional<String> record(ApiObject hpa, String key) {
     return hpa.annotation(key).filter(value -> !value.isEmpty());
   }
 }

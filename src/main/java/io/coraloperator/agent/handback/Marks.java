@@ -1,6 +1,9 @@
 package io.coraloperator.agent.handback;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.coraloperator.kube.ApiObject;
+import io.coraloperator.kube.Kind;
+import io.coraloperator.kube.ObjectApi;
 import io.coraloperator.plan.Finding;
 import java.util.List;
 
@@ -21,27 +24,27 @@ final class Marks {
   private Marks() {}
 
   /** The nodes of Zoorik's own pools are left for the drain. */
-  static Finding onNodes(Inventory inventory, Pools pools) {
-    return new Undo(inventory)
+  static Finding onNodes(ObjectApi api, Pools pools) {
+    return new Undo(api)
         .edit(
-            inventory.list(
+            api.list(
                 Kind.NODE,
                 node -> !pools.holds(node) && !new Edit(node, Marks::clearNode).fields().isEmpty()),
             Marks::clearNode)
         .finding();
   }
 
-  static Finding onWorkloads(Inventory inventory) {
-    var undo = new Undo(inventory);
+  static Finding onWorkloads(ObjectApi api) {
+    var undo = new Undo(api);
     for (Kind kind : List.of(Kind.DEPLOYMENT, Kind.STATEFUL_SET)) {
       undo.edit(
-          inventory.list(kind, workload -> workload.annotation(RESTORE_CLAIM).isPresent()),
+          api.list(kind, workload -> workload.annotation(RESTORE_CLAIM).isPresent()),
           (_, edit) -> edit.removeAnnotations(RESTORE_CLAIM));
     }
     return undo.finding();
   }
 
-  private static void clearNode(Item node, Edit edit) {
+  private static void clearNode(ApiObject node, Edit edit) {
     List<JsonNode> othersTaints =
         node.at("/spec/taints")
             .valueStream()

@@ -1,6 +1,8 @@
 package io.coraloperator.agent.handback;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.coraloperator.kube.ApiObject;
+import io.coraloperator.kube.ObjectApi;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
@@ -15,22 +17,22 @@ final class Pools {
   private static final String OWNED_BY = Records.PREFIX + "owned-by";
   private static final String BASE_CLASS = "zoorik-base";
 
-  private final Inventory inventory;
-  private final List<Item> pools;
+  private final ObjectApi api;
+  private final List<ApiObject> pools;
   private final List<String> zooriks;
 
-  Pools(Inventory inventory) {
-    this.inventory = inventory;
-    pools = inventory.list("karpenter.sh", "NodePool", _ -> true);
+  Pools(ObjectApi api) {
+    this.api = api;
+    pools = api.list("karpenter.sh", "NodePool", _ -> true);
     zooriks =
         pools.stream()
             .filter(pool -> pool.label(OWNED_BY).equals("rebalancing"))
-            .map(Item::name)
+            .map(ApiObject::name)
             .toList();
   }
 
   /** Whether the node is in one of Zoorik's pools. */
-  boolean holds(Item node) {
+  boolean holds(ApiObject node) {
     return zooriks.contains(node.label("karpenter.sh/nodepool"));
   }
 
@@ -45,20 +47,20 @@ final class Pools {
   }
 
   Finding baseClass() {
-    var undo = new Undo(inventory);
+    var undo = new Undo(api);
     Stream.of(
-            inventory.discover("karpenter.azure.com", "AKSNodeClass"),
-            inventory.discover("karpenter.k8s.aws", "EC2NodeClass"))
+            api.discover("karpenter.azure.com", "AKSNodeClass"),
+            api.discover("karpenter.k8s.aws", "EC2NodeClass"))
         .flatMap(Optional::stream)
-        .flatMap(kind -> inventory.get(kind, "", BASE_CLASS).stream())
+        .flatMap(kind -> api.get(kind, "", BASE_CLASS).stream())
         .filter(nodeClass -> nodeClass.label(OWNED_BY).equals("onboarding"))
         .forEach(nodeClass -> deleteIfUnused(nodeClass, undo));
     return undo.finding();
   }
 
-  private void deleteIfUnused(Item nodeClass, Undo undo) {
+  private void deleteIfUnused(ApiObject nodeClass, Undo undo) {
     List<String> users =
-        pools.stream().filter(pool -> uses(pool, nodeClass)).map(Item::name).toList();
+        pools.stream().filter(pool -> uses(pool, nodeClass)).map(ApiObject::name).toList();
     if (users.isEmpty()) {
       undo.delete(List.of(nodeClass));
     } else {
@@ -69,7 +71,7 @@ final class Pools {
   }
 
   /** Before Karpenter 1.0 a reference did not have to name its kind. */
-  private static boolean uses(Item pool, Item nodeClass) {
+  private static boolean uses(ApiObject pool, ApiObject nodeClass) {
     JsonNode reference = pool.at("/spec/template/spec/nodeClassRef");
     String kind = nodeClass.kind().name();
     return reference.path("name").asText().equals(nodeClass.name())

@@ -3,6 +3,9 @@ package io.coraloperator.agent.handback;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.agent.handback.Surge.Workload;
 import io.coraloperator.api.Api;
+import io.coraloperator.kube.ApiObject;
+import io.coraloperator.kube.Kind;
+import io.coraloperator.kube.ObjectApi;
 import io.coraloperator.plan.Finding;
 import java.time.Duration;
 import java.time.Instant;
@@ -31,19 +34,18 @@ final class Surges {
 
   private static final Duration SHRINK_WAIT = Duration.ofSeconds(30);
 
-  private final Inventory inventory;
+  private final ObjectApi api;
   private final InstantSource clock;
-  private final List<Item> markers;
-  private final List<Item> requests;
+  private final List<ApiObject> markers;
+  private final List<ApiObject> requests;
   private final Map<Workload, Set<Integer>> bases = new LinkedHashMap<>();
 
-  Surges(Inventory inventory, InstantSource clock) {
+  Surges(ObjectApi api, InstantSource clock) {
     this.clock = clock;
-    this.inventory = inventory;
-    markers = inventory.get(Kind.CONFIG_MAP, Records.AGENT_NAMESPACE, MARKERS).stream().toList();
-    requests =
-        inventory.list(Records.GROUP, "ActionRequest", request -> !surges(request).isEmpty());
-    for (Item holder : holders()) {
+    this.api = api;
+    markers = api.get(Kind.CONFIG_MAP, Records.AGENT_NAMESPACE, MARKERS).stream().toList();
+    requests = api.list(Records.GROUP, "ActionRequest", request -> !surges(request).isEmpty());
+    for (ApiObject holder : holders()) {
       for (Surge surge : surges(holder)) {
         bases
             .computeIfAbsent(surge.workload(), _ -> new TreeSet<>(Comparator.reverseOrder()))
@@ -54,7 +56,7 @@ final class Surges {
 
   /** Takes a replica away only where the workload still runs exactly the one that Coral added. */
   Finding scaleBack() {
-    var undo = new Undo(inventory);
+    var undo = new Undo(api);
     bases.forEach(
         (workload, counts) ->
             scale(workload)
@@ -77,14 +79,14 @@ final class Surges {
     if (!isShrinking()) {
       return Finding.FINE;
     }
-    Item holder = holders().getFirst();
+    ApiObject holder = holders().getFirst();
     Instant since =
         holder.annotation(SHRINKING_SINCE).flatMap(Records::time).orElseGet(() -> clock.instant());
     Duration left = Duration.between(clock.instant(), since.plus(SHRINK_WAIT));
     if (!left.isPositive() || left.compareTo(SHRINK_WAIT.multipliedBy(2)) > 0) {
       return Finding.FINE;
     }
-    return new Undo(inventory)
+    return new Undo(api)
         .edit(
             holder,
             (_, edit) -> edit.set(since.toString(), "metadata", "annotations", SHRINKING_SINCE))
@@ -95,7 +97,7 @@ final class Surges {
   }
 
   Finding forget() {
-    var undo = new Undo(inventory);
+    var undo = new Undo(api);
     scales().forEach(scale -> undo.edit(livePods(scale), Surges::unmark));
     return undo.edit(markers, Surges::dropMarkers)
         .edit(
@@ -107,16 +109,16 @@ final class Surges {
     return scales().stream()
         .anyMatch(
             scale -> {
-              List<Item> pods = livePods(scale);
+              List<ApiObject> pods = livePods(scale);
               return pods.size() > scale.replicas() && pods.stream().anyMatch(Surges::isMarked);
             });
   }
 
-  private List<Item> holders() {
+  private List<ApiObject> holders() {
     return Stream.concat(markers.stream(), requests.stream()).toList();
   }
 
-  private static List<Surge> surges(Item holder) {
+  private static List<Surge> surges(ApiObject holder) {
     Stream<Optional<Surge>> records =
         holder.kind().equals(Kind.CONFIG_MAP)
             ? holder.at("/data").valueStream().map(Surge::ofMarker)
@@ -124,33 +126,32 @@ final class Surges {
     return records.flatMap(Optional::stream).toList();
   }
 
-  private List<Item> scales() {
+  private List<ApiObject> scales() {
     return bases.keySet().stream().flatMap(workload -> scale(workload).stream()).toList();
   }
 
-  private Optional<Item> scale(Workload workload) {
-    return inventory.scale(
-        workload.group(), workload.kind(), workload.namespace(), workload.name());
+  private Optional<ApiObject> scale(Workload workload) {
+    return api.scale(workload.group(), workload.kind(), workload.namespace(), workload.name());
   }
 
-  private List<Item> livePods(Item scale) {
+  private List<ApiObject> livePods(ApiObject scale) {
     String selector = scale.at("/status/selector").asText();
     return selector.isEmpty()
         ? List.of()
-        : inventory.list(Kind.POD, scale.namespace(), selector, pod -> pod.deletedAt().isEmpty());
+        : api.list(Kind.POD, scale.namespace(), selector, pod -> pod.deletedAt().isEmpty());
   }
 
-  private static boolean isMarked(Item pod) {
+  private static boolean isMarked(ApiObject pod) {
     return pod.annotation(DELETION_COST).filter(CORAL_COST::equals).isPresent();
   }
 
-  private static void unmark(Item pod, Edit edit) {
+  private static void unmark(ApiObject pod, Edit edit) {
     if (isMarked(pod)) {
       edit.removeAnnotations(DELETION_COST);
     }
   }
 
-  private static void dropMarkers(Item configMap, Edit edit) {
+  private static void dropMarkers(ApiObject configMap, Edit edit) {
     for (Map.Entry<String, JsonNode> entry : configMap.at("/data").properties()) {
       if (Surge.ofMarker(entry.getValue()).isPresent()) {
         edit.remove("data", entry.getKey());
@@ -159,7 +160,7 @@ final class Surges {
     edit.removeAnnotations(SHRINKING_SINCE);
   }
 
-  private static void dropRows(Item request, Edit edit) {
+  private static void dropRows(ApiObject request, Edit edit) {
     edit.set(
         request.at(ROWS).valueStream().filter(row -> Surge.ofRow(row).isEmpty()).toList(),
         "status",

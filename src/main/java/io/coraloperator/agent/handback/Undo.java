@@ -1,6 +1,8 @@
 package io.coraloperator.agent.handback;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.coraloperator.kube.ApiObject;
+import io.coraloperator.kube.ObjectApi;
 import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Interruption;
@@ -14,22 +16,22 @@ import java.util.Optional;
 
 /** Gathers the changes of one step, in order, and the notes on what it leaves. */
 final class Undo {
-  private final Inventory inventory;
+  private final ObjectApi api;
   private final List<Change> changes = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
 
-  Undo(Inventory inventory) {
-    this.inventory = inventory;
+  Undo(ObjectApi api) {
+    this.api = api;
   }
 
   @CanIgnoreReturnValue
-  Undo edit(Collection<Item> items, Edit.Rule rule) {
+  Undo edit(Collection<ApiObject> items, Edit.Rule rule) {
     items.forEach(item -> edit(item, rule));
     return this;
   }
 
   @CanIgnoreReturnValue
-  Undo edit(Item item, Edit.Rule rule) {
+  Undo edit(ApiObject item, Edit.Rule rule) {
     var edit = new Edit(item, rule);
     notes.addAll(edit.notes());
     if (!edit.fields().isEmpty()) {
@@ -40,7 +42,7 @@ final class Undo {
 
   /** Sets the replicas, unless someone changes them first. */
   @CanIgnoreReturnValue
-  Undo scale(Item scale, int replicas) {
+  Undo scale(ApiObject scale, int replicas) {
     return edit(
         scale,
         (now, edit) -> {
@@ -51,15 +53,15 @@ final class Undo {
   }
 
   @CanIgnoreReturnValue
-  Undo delete(Collection<Item> items) {
+  Undo delete(Collection<ApiObject> items) {
     items.stream()
         .filter(item -> item.deletedAt().isEmpty())
-        .forEach(item -> changes.add(Change.delete(item.toString(), () -> inventory.delete(item))));
+        .forEach(item -> changes.add(Change.delete(item.toString(), () -> api.delete(item))));
     return this;
   }
 
   @CanIgnoreReturnValue
-  Undo delete(Optional<Item> item) {
+  Undo delete(Optional<ApiObject> item) {
     return delete(item.stream().toList());
   }
 
@@ -76,17 +78,16 @@ final class Undo {
   }
 
   /** Decides again on a fresh read, so that nobody's later change is overwritten. */
-  private void write(Item item, Edit.Rule rule) {
-    inventory
-        .refresh(item)
+  private void write(ApiObject item, Edit.Rule rule) {
+    api.refresh(item)
         .map(fresh -> new Edit(fresh, rule))
         .filter(edit -> !edit.fields().isEmpty())
         .ifPresent(edit -> patch(item, edit));
   }
 
-  private void patch(Item item, Edit edit) {
+  private void patch(ApiObject item, Edit edit) {
     try {
-      inventory.patch(item, edit.guardedPatch());
+      api.patch(item, edit.guardedPatch());
     } catch (Interruption problem) {
       if (problem.getMessage().contains(AutoscalerSwitch.POLICY)) {
         throw new StillWaiting(

@@ -1,6 +1,8 @@
 package io.coraloperator.agent.handback;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.coraloperator.kube.ApiObject;
+import io.coraloperator.kube.ObjectApi;
 import io.coraloperator.plan.Finding;
 import java.util.HashMap;
 import java.util.Map;
@@ -14,9 +16,9 @@ final class Vpas {
   /** By a VPA's uid, the policy that a Recommendation recorded. It outlives lost annotations. */
   private final Map<String, String> recommended = new HashMap<>();
 
-  private Vpas(Inventory inventory) {
-    for (Item recommendation :
-        inventory.list(
+  private Vpas(ObjectApi api) {
+    for (ApiObject recommendation :
+        api.list(
             Records.GROUP,
             "Recommendation",
             item -> item.at("/status/nativeVpa").has("originalUpdatePolicy"))) {
@@ -25,17 +27,17 @@ final class Vpas {
     }
   }
 
-  static Finding observe(Inventory inventory) {
-    var vpas = new Vpas(inventory);
-    return new Undo(inventory)
+  static Finding observe(ObjectApi api) {
+    var vpas = new Vpas(api);
+    return new Undo(api)
         .edit(
-            inventory.list(
+            api.list(
                 "autoscaling.k8s.io", "VerticalPodAutoscaler", vpa -> vpas.record(vpa).isPresent()),
             vpas::restore)
         .finding();
   }
 
-  private Optional<String> record(Item vpa) {
+  private Optional<String> record(ApiObject vpa) {
     return vpa.annotation(POLICY_BEFORE)
         .or(() -> vpa.annotation(TAKEN_OVER_AT).map(_ -> ""))
         .or(
@@ -47,7 +49,7 @@ final class Vpas {
                                 .contains("zoorik-vpa")));
   }
 
-  private void restore(Item vpa, Edit edit) {
+  private void restore(ApiObject vpa, Edit edit) {
     JsonNode policy = vpa.at("/spec/updatePolicy");
     JsonNode before = Records.json(record(vpa).orElse(""));
     String mode = before.path("updateMode").asText("");

@@ -1,6 +1,5 @@
 package io.coraloperator.cloud.addon;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.Api;
 import io.coraloperator.api.FieldChange;
@@ -11,7 +10,6 @@ import io.coraloperator.api.nodepool.CoralNodePool;
 import io.coraloperator.cloud.ClusterConnection;
 import io.coraloperator.cloud.aws.EksCluster;
 import io.coraloperator.fleet.Fleet;
-import io.coraloperator.kube.JsonReads;
 import io.coraloperator.kube.LiveObjects;
 import io.coraloperator.kube.ObjectDiff;
 import io.coraloperator.kube.ObjectId;
@@ -21,12 +19,10 @@ import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.Step;
-import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespace;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -83,26 +79,6 @@ public record AddonContext(
 
   public Supplier<EksCluster> eks() {
     return cluster.cloud(EksCluster.class);
-  }
-
-  /** Those objects of a kind, in any namespace, that match the selector and are worth keeping. */
-  List<JsonNode> list(
-      Class<? extends HasMetadata> kind, String labelSelector, Predicate<JsonNode> keep) {
-    String apiVersion = HasMetadata.getApiVersion(kind);
-    String path =
-        (apiVersion.contains("/") ? "/apis/" : "/api/")
-            + apiVersion
-            + "/"
-            + HasMetadata.getPlural(kind);
-    return new JsonReads(cluster.target().get())
-        .list(path, labelSelector, keep).stream()
-            // The items of a list do not say what they are.
-            .<JsonNode>map(
-                item ->
-                    ((ObjectNode) item)
-                        .put("apiVersion", apiVersion)
-                        .put("kind", HasMetadata.getKind(kind)))
-            .toList();
   }
 
   /** Refuses something that exists already, unless the manifest allows taking it over. */

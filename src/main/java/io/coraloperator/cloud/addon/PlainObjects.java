@@ -186,7 +186,7 @@ public final class PlainObjects implements Addon {
   private Finding deleteAllBut(List<ObjectId> kept) {
     String labels = ADDON + "=" + site.addonName() + "," + Api.MAKER_TAG + "=" + Api.OPERATOR;
     return Finding.needed(
-        site.list(kind, labels, _ -> true).stream()
+        site.live().list(kind, labels, _ -> true).stream()
             .map(object -> ObjectId.of(object, ""))
             .filter(id -> !kept.contains(id))
             .map(this::delete)

@@ -103,6 +103,7 @@ public final class SecondCopy {
 
   private static Stream<JsonNode> copies(AddonContext site, UpstreamChart upstream) {
     return site
+        .live()
         .list(
             upstream.workload(),
             "",

@@ -1,6 +1,7 @@
-package io.coraloperator.agent.handback;
+package io.coraloperator.kube;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -11,44 +12,45 @@ import java.util.Optional;
  *
  * @param subresource what reads and writes go through: "scale", "status", or empty for none
  */
-record Item(Kind kind, String subresource, JsonNode json) {
+public record ApiObject(Kind kind, String subresource, ObjectNode json) {
 
-  String namespace() {
+  public String namespace() {
     return json.at("/metadata/namespace").asText();
   }
 
-  String name() {
+  public String name() {
     return json.at("/metadata/name").asText();
   }
 
-  String uid() {
+  public String uid() {
     return json.at("/metadata/uid").asText();
   }
 
-  JsonNode at(String pointer) {
+  public JsonNode at(String pointer) {
     return json.at(pointer);
   }
 
-  Optional<String> annotation(String key) {
+  public Optional<String> annotation(String key) {
     return Optional.ofNullable(json.at("/metadata/annotations").get(key)).map(JsonNode::asText);
   }
 
   /** Empty text if it has no such label. */
-  String label(String key) {
+  public String label(String key) {
     return json.at("/metadata/labels").path(key).asText();
   }
 
   /** An absent count is zero, as the API server leaves zeros out. */
-  int replicas() {
+  public int replicas() {
     return json.at("/spec/replicas").asInt();
   }
 
-  Optional<Instant> deletedAt() {
-    return Records.time(json.at("/metadata/deletionTimestamp").asText());
+  public Optional<Instant> deletedAt() {
+    return Optional.ofNullable(json.at("/metadata/deletionTimestamp").textValue())
+        .map(Instant::parse);
   }
 
   /** The field managers that own a field, such as /f:spec/f:metrics, the latest writer first. */
-  List<String> managersOf(String field) {
+  public List<String> managersOf(String field) {
     return json.at("/metadata/managedFields")
         .valueStream()
         .filter(entry -> !entry.path("fieldsV1").at(field).isMissingNode())
@@ -57,8 +59,8 @@ record Item(Kind kind, String subresource, JsonNode json) {
         .toList();
   }
 
-  Item through(String otherSubresource) {
-    return new Item(kind, otherSubresource, json);
+  public ApiObject through(String otherSubresource) {
+    return new ApiObject(kind, otherSubresource, json);
   }
 
   @Override
