@@ -2,12 +2,12 @@ package io.coraloperator.api.account;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.coraloperator.api.cluster.ClusterId;
+import io.coraloperator.support.Glob;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The boundary of trust: who may use these credentials, and for what. */
@@ -46,7 +46,7 @@ public record AccountSpec(
         @Nullable OciAccess oci) {
 
   public boolean allowsNamespace(String namespace) {
-    return matches(allowedNamespaces, namespace, 0);
+    return matches(allowedNamespaces, namespace, Glob.CASE_SENSITIVE);
   }
 
   public boolean allowsCluster(ClusterId id) {
@@ -54,24 +54,22 @@ public record AccountSpec(
         || matches(
             allowedClusters,
             id.toString(),
-            id instanceof ClusterId.Eks ? 0 : Pattern.CASE_INSENSITIVE);
+            id instanceof ClusterId.Eks ? Glob.CASE_SENSITIVE : Glob.IGNORING_CASE);
   }
 
   /** IAM names ignore case. */
   public boolean allowsRole(String roleArn) {
-    return matches(allowedRoles, roleArn, Pattern.CASE_INSENSITIVE);
+    return matches(allowedRoles, roleArn, Glob.IGNORING_CASE);
   }
 
   /** Rights over a whole compartment reach past allowedClusters, so that takes the owner's word. */
   public boolean allowsAutoscalerIn(String compartment) {
     return (oci == null || oci.autoscalerCompartments().isEmpty())
         ? allowedClusters.isEmpty()
-        : matches(oci.autoscalerCompartments(), compartment, Pattern.CASE_INSENSITIVE);
+        : matches(oci.autoscalerCompartments(), compartment, Glob.IGNORING_CASE);
   }
 
-  private static boolean matches(List<String> patterns, String text, int flags) {
-    return patterns.stream()
-        .map(pattern -> Pattern.quote(pattern.strip()).replace("*", "\\E.*\\Q"))
-        .anyMatch(regex -> Pattern.compile(regex, flags).matcher(text).matches());
+  private static boolean matches(List<String> patterns, String text, Glob dialect) {
+    return patterns.stream().anyMatch(pattern -> dialect.matches(pattern.strip(), text));
   }
 }

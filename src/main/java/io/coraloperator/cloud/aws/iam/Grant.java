@@ -1,8 +1,8 @@
 package io.coraloperator.cloud.aws.iam;
 
+import io.coraloperator.support.Glob;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.regex.Pattern;
 
 /**
  * The smallest part of an IAM policy: one action, for one resource or principal. Two policies mean
@@ -15,12 +15,7 @@ public record Grant(String effect, String action, String target, String conditio
 
   /** Whether this allows the action, by name or by wildcard, under whatever conditions. */
   public boolean allows(String wanted) {
-    if (!action.contains("*") && !action.contains("?")) {
-      return effect.equals("Allow") && action.equalsIgnoreCase(wanted);
-    }
-    String regex = Pattern.quote(action).replace("*", "\\E.*\\Q").replace("?", "\\E.\\Q");
-    return effect.equals("Allow")
-        && Pattern.compile(regex, Pattern.CASE_INSENSITIVE).matcher(wanted).matches();
+    return effect.equals("Allow") && Glob.IAM_ACTION.matches(action, wanted);
   }
 
   /** IAM ignores the case of actions, but people are shown the one that was written. */

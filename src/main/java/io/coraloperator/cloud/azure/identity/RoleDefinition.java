@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import com.azure.resourcemanager.authorization.fluent.models.PermissionInner;
 import com.azure.resourcemanager.authorization.fluent.models.RoleDefinitionInner;
 import io.coraloperator.cloud.azure.Scopes;
+import io.coraloperator.support.Glob;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -58,9 +58,7 @@ public record RoleDefinition(
 
   /** Whether one of its actions, which may hold wildcards, covers the given one. */
   public boolean grants(String action) {
-    return actions.stream()
-        .map(own -> "(?i)" + Pattern.quote(own).replace("*", "\\E.*\\Q"))
-        .anyMatch(action::matches);
+    return actions.stream().anyMatch(own -> Glob.IGNORING_CASE.matches(own, action));
   }
 
   public RoleDefinition withOnly(List<String> newActions) {
