@@ -21,11 +21,17 @@ public interface Reported extends HasMetadata {
         annotation(Api.RECONCILE_AT).filter(value -> !value.isEmpty()));
   }
 
+  /** Whether status does not describe the latest spec yet. */
+  default boolean hasNewSpec() {
+    Progress last = getStatus();
+    return last == null || !getMetadata().getGeneration().equals(last.observedGeneration());
+  }
+
   /** Whether status does not answer the latest request yet. */
   default boolean hasNewRequest() {
     Progress last = getStatus();
     return last == null
-        || !getMetadata().getGeneration().equals(last.observedGeneration())
+        || hasNewSpec()
         || !request().reconcileAt().equals(Optional.ofNullable(last.lastHandledReconcileAt()));
   }
 

@@ -103,11 +103,7 @@ record OtherRemovals(Managed resource, Fleet fleet, RemovalLog log, ReconcileCon
             .map(
                 removal ->
                     removal.state() == RemovalRecord.State.UNDECIDED
-                        || (removal.state() == RemovalRecord.State.INACTIVE
-                            && !other
-                                .getMetadata()
-                                .getGeneration()
-                                .equals(status.observedGeneration())))
+                        || (removal.state() == RemovalRecord.State.INACTIVE && other.hasNewSpec()))
             .orElse(true);
   }
 

@@ -41,7 +41,7 @@ record ReleaseLabels(boolean created, int revision, String attempt, String chart
   }
 
   static String attemptOf(Managed owner) {
-    return Text.fingerprint(owner.annotation(Api.RECONCILE_AT).orElse(""), 12);
+    return Text.fingerprint(owner.request().reconcileAt().orElse(""), 12);
   }
 
   /**
@@ -55,8 +55,7 @@ record ReleaseLabels(boolean created, int revision, String attempt, String chart
         // Release 0.1.0 put the generation in too.
         .filter(
             request ->
-                !attempt.equals(
-                    Text.fingerprint(owner.getMetadata().getGeneration() + " " + request, 12)))
+                !attempt.equals(Text.fingerprint(owner.request().generation() + " " + request, 12)))
         .isPresent();
   }
 

@@ -36,9 +36,7 @@ final class DesiredPool implements DesiredState {
     this.parent = parent;
     this.claim = parent.claim(ClaimRules.of(this::requireAccess, _ -> true));
     NodePoolStatus last = resource.lastStatus();
-    lastOperation =
-        Optional.ofNullable(last.operation())
-            .filter(_ -> resource.getMetadata().getGeneration().equals(last.observedGeneration()));
+    lastOperation = Optional.ofNullable(last.operation()).filter(_ -> !resource.hasNewSpec());
 
     pool =
         new Lazy<>(

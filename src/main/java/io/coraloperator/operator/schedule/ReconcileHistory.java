@@ -86,7 +86,7 @@ public final class ReconcileHistory {
     Optional<String> reenrol = resource.annotation(Api.REENROL_AT);
     if (inputChanged.getAndSet(false)
         || last == null
-        || !resource.getMetadata().getGeneration().equals(last.observedGeneration())
+        || resource.hasNewSpec()
         || !reenrol.equals(lastReenrol)) {
       settled = false;
       backoff.reset();

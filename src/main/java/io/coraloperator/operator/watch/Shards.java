@@ -158,8 +158,7 @@ public final class Shards {
   }
 
   private static boolean isMarked(CoralCluster cluster) {
-    return Reason.NO_SHARD.isThatOf(cluster)
-        && cluster.getMetadata().getGeneration().equals(cluster.lastStatus().observedGeneration());
+    return Reason.NO_SHARD.isThatOf(cluster) && !cluster.hasNewSpec();
   }
 
   private void mark(CoralCluster cluster) {

@@ -157,29 +157,36 @@ public final class InProcessOperator implements OperatorUnderTest, AutoCloseable
     Instant realEnd = Instant.MAX;
     while (Instant.now().isBefore(realEnd)) {
       settle();
-Optional<T> value = probe.get();
-if (value.isPresent()) { return value; }
-// The probe may have changed something, which comes before the clock moves.
-settle();
-Optional<Instant> next = Optional.ofNullable(running).flatMap(it -> it.agenda.nextDue()).filter(due -> due.isBefore(end) && SandboxClock.now().isBefore(end));
-if (next.isPresent()) {
-  SandboxClock.advanceTo(next.get());
-} else {
-  realEnd = ObjectUtils.min(realEnd, Instant.now().plus(REAL_PATIENCE));
-  LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
-}
-}
-return Optional.empty();
+      Optional<T> value = probe.get();
+      if (value.isPresent()) {
+        return value;
+      }
+      // The probe may have changed something, which comes before the clock moves.
+      settle();
+      Optional<Instant> next =
+          Optional.ofNullable(running)
+              .flatMap(it -> it.agenda.nextDue())
+              .filter(due -> due.isBefore(end) && SandboxClock.now().isBefore(end));
+      if (next.isPresent()) {
+        SandboxClock.advanceTo(next.get());
+      } else {
+        realEnd = ObjectUtils.min(realEnd, Instant.now().plus(REAL_PATIENCE));
+        LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+      }
+    }
+    return Optional.empty();
   }
 
   /** Does all that is due without moving the clock. */
-private void settle() {
-  for (int task = 0; task < MOST_TASKS_UNSEEN; task++) {
-    if (!sandbox.runControllers() && !runDueTask()) { return; }
+  private void settle() {
+    for (int task = 0; task < MOST_TASKS_UNSEEN; task++) {
+      if (!sandbox.runControllers() && !runDueTask()) {
+        return;
+      }
+    }
   }
-}
 
-private boolean runDueTask() {
+  private boolean runDueTask() {
     Incarnation current = running;
     if (current == null) {
       return false;
