@@ -5,9 +5,12 @@ import static java.util.stream.Collectors.joining;
 
 import io.coraloperator.api.Managed;
 import io.coraloperator.api.account.AccountStatus;
+import io.coraloperator.api.account.CloudSection;
 import io.coraloperator.api.account.CoralAccount;
 import io.coraloperator.api.account.SignInRecord;
 import io.coraloperator.api.cluster.CoralCluster;
+import io.coraloperator.cloud.Cloud;
+import io.coraloperator.cloud.Clouds;
 import io.coraloperator.fleet.AccountUsers;
 import io.coraloperator.operator.Check;
 import io.coraloperator.operator.CheckController;
@@ -66,7 +69,7 @@ final class AccountChecks implements CheckController.Checks<CoralAccount> {
     }
     List<Check> made =
         CloudSection.declaredIn(account.getSpec()).stream()
-            .map(cloud -> check(cloud, account))
+            .map(section -> check(section, account))
             .toList();
     if (duty == ReportingDuty.REPORT || made.stream().allMatch(Check::passed)) {
       Instant checkedAt =
@@ -90,25 +93,27 @@ final class AccountChecks implements CheckController.Checks<CoralAccount> {
             .orElse(ReportingDuty.INTERVAL));
   }
 
-  private Check check(CloudSection cloud, CoralAccount account) {
-    Check check = checks.computeIfAbsent(cloud, _ -> checked.newCheck(ReportingDuty.INTERVAL));
+  private Check check(CloudSection section, CoralAccount account) {
+    Check check = checks.computeIfAbsent(section, _ -> checked.newCheck(ReportingDuty.INTERVAL));
     check.refresh(
         account,
         context ->
-            new Step("the sign-in to " + cloud.title, () -> signIn(cloud, account, context))
-                .reports(cloud.condition));
+            new Step("the sign-in to " + section.title, () -> signIn(section, account, context))
+                .reports(section.condition));
     return check;
   }
 
-  private Finding signIn(CloudSection cloud, CoralAccount account, ReconcileContext context) {
-    signIns.remove(cloud);
-    SignInRecord signIn = clouds.verify(cloud, account, context);
-    signIns.put(cloud, signIn);
+  private Finding signIn(CloudSection section, CoralAccount account, ReconcileContext context) {
+    signIns.remove(section);
+    Cloud cloud = clouds.of(section);
+    SignInRecord signIn =
+        cloud.verify(account, users.anyCluster(account, cloud.service()), context);
+    signIns.put(section, signIn);
     return signIn.verifiedAt() != null
         ? Finding.FINE
         : Finding.fine(
             "%s was not asked, since no region is known. Add the key region to the Secret, or declare a cluster."
-                .formatted(cloud.title));
+                .formatted(section.title));
   }
 
   /** Argo CD runs no health check on a resource that is being deleted, but does on its account. */
@@ -178,22 +183,20 @@ final class AccountChecks implements CheckController.Checks<CoralAccount> {
 
   private AccountStatus status(
       CoralAccount account, CommonStatus summary, @Nullable String by, @Nullable String at) {
-    return new AccountStatus(
+    return AccountStatus.of(
         summary.observedGeneration(),
         summary.conditions(),
         summary.lastHandledReconcileAt(),
-        lastSignIn(CloudSection.AWS, account),
-        lastSignIn(CloudSection.AZURE, account),
-        lastSignIn(CloudSection.OCI, account),
+        section -> lastSignIn(section, account),
         by,
         at);
   }
 
-  private @Nullable SignInRecord lastSignIn(CloudSection cloud, CoralAccount account) {
-    if (!cloud.isIn(account.getSpec())) {
+  private @Nullable SignInRecord lastSignIn(CloudSection section, CoralAccount account) {
+    if (!section.isIn(account.getSpec())) {
       return null;
     }
-    SignInRecord latest = signIns.get(cloud);
-    return latest == null ? cloud.signInOf(account.lastStatus()) : latest;
+    SignInRecord latest = signIns.get(section);
+    return latest == null ? section.signInOf(account.lastStatus()) : latest;
   }
 }

@@ -1,6 +1,7 @@
 package io.coraloperator.account;
 
 import io.coraloperator.api.account.CoralAccount;
+import io.coraloperator.cloud.Clouds;
 import io.coraloperator.fleet.AccountUsers;
 import io.coraloperator.operator.CheckController;
 import io.coraloperator.operator.CheckedResource;

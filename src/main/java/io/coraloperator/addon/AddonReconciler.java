@@ -1,33 +1,32 @@
 package io.coraloperator.addon;
 
-import io.coraloperator.addon.service.CloudWatchAgent;
-import io.coraloperator.addon.service.ClusterAutoscaler;
-import io.coraloperator.addon.service.CoreService;
-import io.coraloperator.addon.service.ExternalDns;
-import io.coraloperator.addon.service.FluentBit;
-import io.coraloperator.addon.service.LoadBalancerController;
+import io.coraloperator.addon.service.CoreServices;
 import io.coraloperator.api.addon.AddonSpec;
 import io.coraloperator.api.addon.CoralAddon;
+import io.coraloperator.api.cluster.CoralCluster;
+import io.coraloperator.api.nodepool.CoralNodePool;
+import io.coraloperator.cloud.Clouds;
+import io.coraloperator.cloud.ClusterConnection;
 import io.coraloperator.cloud.addon.Addon;
 import io.coraloperator.cloud.addon.AddonContext;
 import io.coraloperator.cloud.addon.InstalledService;
 import io.coraloperator.cloud.addon.PlainObjects;
-import io.coraloperator.cloud.aws.addon.FargateLogging;
-import io.coraloperator.cloud.aws.addon.ManagedAddon;
 import io.coraloperator.fleet.Clusters;
 import io.coraloperator.fleet.Fleet;
 import io.coraloperator.fleet.PartContext;
 import io.coraloperator.fleet.PartController;
 import io.coraloperator.helm.Helm;
 import io.coraloperator.helm.ReleaseName;
+import io.coraloperator.kube.LiveObjects;
 import io.coraloperator.operator.DesiredState;
 import io.coraloperator.operator.ReconcileContext;
 import io.coraloperator.operator.Services;
 import io.coraloperator.operator.claim.Claim;
-import io.coraloperator.plan.Lazy;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import jakarta.inject.Singleton;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Runs CoralAddons. Each sort of {@link Addon} lists what that means. */
 @Singleton
@@ -35,11 +34,13 @@ import java.util.Optional;
 public final class AddonReconciler extends PartController<CoralAddon> {
   private final Helm helm;
   private final Fleet fleet;
+  private final Clouds clouds;
 
-  AddonReconciler(Services services, Clusters clusters, Helm helm, Fleet fleet) {
+  AddonReconciler(Services services, Clusters clusters, Helm helm, Fleet fleet, Clouds clouds) {
     super(CoralAddon.class, services, clusters);
     this.helm = helm;
     this.fleet = fleet;
+    this.clouds = clouds;
   }
 
   @Override
@@ -48,40 +49,43 @@ public final class AddonReconciler extends PartController<CoralAddon> {
     return new DesiredAddon(
         addon,
         parent,
-        new Lazy<>(() -> new AddonContext(addon, parent.cluster(), fleet, context)),
-        this::choose);
+        clouds.addonFamily(addon.getSpec().addonName()),
+        claim -> choose(open(addon, parent.cluster(), context), claim));
   }
 
   /** Empty for an add-on that has no chart. */
   static Optional<ReleaseName> releaseOf(AddonSpec spec) {
-    return service(spec).map(service -> InstalledService.nameOf(spec, service.upstream()));
+    return CoreServices.of(spec).map(service -> InstalledService.nameOf(spec, service.upstream()));
   }
 
-  private Addon choose(AddonContext site, Claim claim) {
-    AddonSpec spec = site.spec();
-    if (spec.managed() != null) {
-      return new ManagedAddon(site, spec.managed());
-    }
-    if (spec.fargateLogging() != null) {
-      return new FargateLogging(site, spec.fargateLogging());
-    }
+  private AddonContext open(CoralAddon addon, ClusterConnection cluster, ReconcileContext context) {
+    return new AddonContext(
+        addon,
+        cluster,
+        new LiveObjects(cluster.target()),
+        () -> poolsOf(cluster.resource(), context),
+        CoreServices.CHARTS,
+        context);
+  }
+
+  private List<CoralNodePool> poolsOf(CoralCluster cluster, ReconcileContext context) {
+    return Stream.concat(Stream.of(cluster), fleet.sameCluster(cluster, context).stream())
+        .flatMap(same -> fleet.partsOf(same, context).stream())
+        .filter(CoralNodePool.class::isInstance)
+        .map(CoralNodePool.class::cast)
+        .toList();
+  }
+
+  private Addon choose(AddonContext context, Claim claim) {
+    AddonSpec spec = context.spec();
     if (spec.priorityClasses() != null) {
-      return PlainObjects.priorityClasses(site, spec.priorityClasses(), claim);
+      return PlainObjects.priorityClasses(context, spec.priorityClasses(), claim::hasCompetitor);
     }
     if (spec.serviceDnsMappings() != null) {
-      return PlainObjects.dnsMappings(site, spec.serviceDnsMappings(), claim);
+      return PlainObjects.dnsMappings(context, spec.serviceDnsMappings(), claim::hasCompetitor);
     }
-    return new ChartAddon(site, service(spec).orElseThrow(), helm);
-  }
-
-  private static Optional<CoreService> service(AddonSpec spec) {
-    return Optional.ofNullable(spec.fluentBit())
-        .<CoreService>map(FluentBit::new)
-        .or(
-            () ->
-                Optional.ofNullable(spec.loadBalancerController()).map(LoadBalancerController::new))
-        .or(() -> Optional.ofNullable(spec.externalDns()).map(ExternalDns::new))
-        .or(() -> Optional.ofNullable(spec.clusterAutoscaler()).map(ClusterAutoscaler::new))
-        .or(() -> Optional.ofNullable(spec.cloudWatchAgent()).map(CloudWatchAgent::new));
+    return CoreServices.of(spec)
+        .<Addon>map(service -> new ChartAddon(context, service, helm, clouds.roleSettings()))
+        .orElseGet(() -> context.fromCloud(cloud -> cloud.addon(context)));
   }
 }

@@ -19,34 +19,38 @@ import io.coraloperator.helm.Repair;
 import io.coraloperator.helm.Revision;
 import io.coraloperator.helm.Rollout;
 import io.coraloperator.helm.Upgrade;
-import io.coraloperator.operator.claim.Claim;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.Step;
 import io.coraloperator.plan.Steps;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /** A core service: its identity in the cloud, and its upstream chart in the cluster. */
 public final class ChartAddon implements Addon {
-  private final AddonContext site;
-  private final CoreService service;
-  private final InstalledService installed;
+  private final AddonContext context;
+  private final CoreService definition;
+  private final InstalledService service;
   private final Release release;
   private final ServiceAccess cloud;
   private final ServiceValues values;
   private final AddonChart source;
 
-  ChartAddon(AddonContext site, CoreService service, Helm helm) {
-    this.site = site;
-    this.service = service;
-    installed = new InstalledService(site, service.upstream(), helm);
-    release = installed.release;
-    cloud = service.cloudSide(installed);
-    values = new ServiceValues(installed, service, cloud);
-    source = requireNonNullElse(site.spec().chart(), new AddonChart(null, null, null, null));
+  ChartAddon(AddonContext context, CoreService definition, Helm helm, List<String> roleSettings) {
+    this.context = context;
+    this.definition = definition;
+    service = new InstalledService(context, definition.upstream(), helm);
+    release = service.release;
+    cloud = accessOf(service);
+    values = new ServiceValues(service, definition, cloud, roleSettings);
+    source = requireNonNullElse(context.spec().chart(), new AddonChart(null, null, null, null));
+  }
+
+  private static ServiceAccess accessOf(InstalledService service) {
+    return service.context.fromCloud(cloud -> cloud.serviceAccess(service));
   }
 
   @Override
@@ -55,9 +59,9 @@ public final class ChartAddon implements Addon {
         Step.branch(
                 "the cluster's API server",
                 following -> {
-                  service.check(site);
-                  service
-                      .heldBecause(installed)
+                  cloud.refuseOtherCloudsFields();
+                  definition
+                      .heldBecause(service)
                       .ifPresentOrElse(
                           note ->
                               following.add(new Step("the Helm release", () -> Finding.fine(note))),
@@ -86,7 +90,7 @@ public final class ChartAddon implements Addon {
     Step pulled = steps.add(upgrade.chartStep().needs(taken));
 
     Step prepared = cloud.prepare(steps, pulled);
-    Step namespace = steps.add(site.namespace(installed.name.namespace(), Map.of()).needs(pulled));
+    Step namespace = steps.add(context.namespace(service.name.namespace(), Map.of()).needs(pulled));
     Step crds = steps.add(Crds.step(release, chart).needs(prepared));
     Step released = steps.add(upgrade.step().needs(namespace, crds));
     Step repaired = steps.add(new Repair(release, (_, _) -> {}).step().needs(namespace));
@@ -94,14 +98,14 @@ public final class ChartAddon implements Addon {
     cloud.retire(
         steps,
         steps.add(
-            new Rollout(release, Set.of(installed.upstream.workloadKind()))
+            new Rollout(release, Set.of(service.upstream.workloadKind()))
                 .step()
                 .needs(bound, repaired)));
   }
 
   @Override
-  public Step held(Claim claim) {
-    return claim.step(
+  public Optional<String> conflictCure() {
+    return Optional.of(
         "Delete one of the two. If both name the same release, that removes nothing; else the one that remains installs its own.");
   }
 
@@ -133,12 +137,13 @@ public final class ChartAddon implements Addon {
         .current()
         .map(revision -> !revision.createdByOperator() || !isOfThisService(revision))
         // The role is the service's, whichever release runs it.
-        .orElseGet(() -> SecondCopy.inAnotherRelease(installed));
+        .orElseGet(() -> SecondCopy.inAnotherRelease(service));
   }
 
   @Override
   public void report(AddonOutputs outputs) {
-    site.cluster()
+    context
+        .cluster()
         .target()
         .known()
         .ifPresent(
@@ -151,36 +156,37 @@ public final class ChartAddon implements Addon {
   }
 
   private Chart chart() {
-    UpstreamChart upstream = installed.upstream;
+    UpstreamChart upstream = service.upstream;
     Optional<String> installedVersion = release.current().map(Revision::chartVersion);
     return Chart.of(
         requireNonNullElse(source.repository(), upstream.repository()),
         requireNonNullElse(source.name(), upstream.chart()),
         requireNonNullElse(source.version(), installedVersion.orElse(upstream.version())),
         source.pullSecretRef(),
-        site.resource().getMetadata().getNamespace(),
-        site.context());
+        context.resource().getMetadata().getNamespace(),
+        context.run());
   }
 
   private void requireOursOrAbsent(Chart chart) {
     Optional<Revision> current = release.current();
     if (current.isEmpty()) {
-      SecondCopy.refuseRelease(installed);
+      SecondCopy.refuseRelease(service);
+      cloud.refuseManagedCopy();
     } else if (!isOfThisService(current.get())) {
       throw new Problem(
           Reason.FOREIGN_OBJECT,
           "%s is of the chart %s, not %s. Replace this CoralAddon with one that has another spec.release.name."
-              .formatted(installed.name, current.get().chartName(), chart.name()));
+              .formatted(service.name, current.get().chartName(), chart.name()));
     } else if (!release.managed()) {
-      site.requireAdopt(installed.name);
-      installed.requireSameServiceAccount();
+      context.requireAdopt(service.name);
+      service.requireSameServiceAccount();
     }
   }
 
   /** Until a release is marked as this add-on's, its chart has to say what it is for. */
   private boolean isOfThisService(Revision revision) {
     return revision.chartName().equals(source.name())
-        || revision.chartName().equals(installed.upstream.chart())
+        || revision.chartName().equals(service.upstream.chart())
         || release.takenOver();
   }
 }

@@ -8,9 +8,7 @@ import io.coraloperator.api.addon.CoralAddon;
 import io.coraloperator.api.addon.DnsMappingSpec;
 import io.coraloperator.cloud.ClusterAbsence;
 import io.coraloperator.cloud.addon.Addon;
-import io.coraloperator.cloud.addon.AddonContext;
 import io.coraloperator.cloud.addon.AddonOutputs;
-import io.coraloperator.cloud.addon.SecondCopy;
 import io.coraloperator.fleet.ClaimRules;
 import io.coraloperator.fleet.PartContext;
 import io.coraloperator.helm.ReleaseName;
@@ -27,7 +25,7 @@ import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,8 +43,8 @@ final class DesiredAddon implements DesiredState {
   DesiredAddon(
       CoralAddon resource,
       PartContext<CoralAddon> parent,
-      Lazy<AddonContext> site,
-      BiFunction<AddonContext, Claim, Addon> choice) {
+      String family,
+      Function<Claim, Addon> choice) {
     this.resource = resource;
     this.parent = parent;
 
@@ -62,8 +60,8 @@ final class DesiredAddon implements DesiredState {
                     AddonReconciler.releaseOf(other.getSpec())
                         .map(ReleaseName::toString)
                         .orElse(""),
-                Optional.of(SecondCopy.family(resource.getSpec().addonName()))));
-    addon = new Lazy<>(() -> choice.apply(site.get(), claim));
+                Optional.of(family)));
+    addon = new Lazy<>(() -> choice.apply(claim));
     absence =
         new Lazy<>(
             () ->
@@ -100,7 +98,8 @@ final class DesiredAddon implements DesiredState {
             "the add-on's cluster",
             steps -> {
               Step cloud = steps.add(parent.cluster().cloudStep());
-              addon.get().ensure(steps, steps.add(addon.get().held(claim).needs(cloud)));
+              Step held = addon.get().conflictCure().map(claim::step).orElseGet(claim::step);
+              addon.get().ensure(steps, steps.add(held.needs(cloud)));
             }));
   }
 
@@ -150,11 +149,21 @@ final class DesiredAddon implements DesiredState {
       CommonStatus summary, ClaimRecord claimRecord, @Nullable RemovalRecord removal) {
     var outputs = new AddonOutputs(resource.lastStatus());
     addon.known().ifPresent(known -> known.report(outputs));
-    return outputs.status(
-        summary,
+    return new AddonStatus(
+        summary.observedGeneration(),
+        summary.conditions(),
+        summary.plan(),
+        summary.lastHandledReconcileAt(),
         claimRecord,
         removal,
         resource.getSpec().addonName(),
+        outputs.version,
+        outputs.resolvedVersion,
+        outputs.roleArn,
+        outputs.endpoint,
+        outputs.release,
+        outputs.lastRequest,
+        outputs.executionRoleArns,
         absence.known().map(ClusterAbsence::since).orElse(null));
   }
 }

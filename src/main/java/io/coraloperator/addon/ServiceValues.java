@@ -11,37 +11,37 @@ import io.coraloperator.cloud.addon.AddonContext;
 import io.coraloperator.cloud.addon.InstalledService;
 import io.coraloperator.cloud.addon.JsonBuilder;
 import io.coraloperator.cloud.addon.ServiceAccess;
-import io.coraloperator.cloud.aws.addon.EksServiceAccess;
 import io.coraloperator.helm.Values;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A service's Helm values: its typed fields, and the user's free values over them. */
 final class ServiceValues {
-  /** The two ways in which a pod is told to take an IAM role by IRSA. */
-  private static final Pattern NAMES_A_ROLE =
-      Pattern.compile("(?i)" + Pattern.quote(EksServiceAccess.ROLE_ANNOTATION) + "|AWS_ROLE_ARN");
 
-  private final InstalledService installed;
+  private final InstalledService service;
   private final Lazy<Values> free;
   private final Lazy<Values> complete;
 
-  ServiceValues(InstalledService installed, CoreService service, ServiceAccess cloud) {
-    this.installed = installed;
-    free = new Lazy<>(() -> free(installed));
+  ServiceValues(
+      InstalledService service,
+      CoreService definition,
+      ServiceAccess cloud,
+      List<String> roleSettings) {
+    this.service = service;
+    free = new Lazy<>(() -> free(service, cloud, roleSettings));
     complete =
         new Lazy<>(
             () -> {
               Values users = free.get();
               JsonBuilder typed = new JsonBuilder();
-              service.values(installed, typed);
+              definition.values(service, typed);
               cloud.values(typed);
-              common(installed, service, typed);
+              common(service, definition, typed);
               joinFlags(typed.node(), users.tree());
               return Values.of(typed.node()).overlay(users);
             });
@@ -54,7 +54,7 @@ final class ServiceValues {
   /** Whether a value of an existing release is declared. A default that differs from it is not. */
   boolean declares(List<String> path) {
     return free.get().covers(path)
-        || installed
+        || service
             .release
             .current()
             .filter(revision -> same(at(revision.values(), path), at(complete(), path)))
@@ -88,20 +88,9 @@ final class ServiceValues {
     }
   }
 
-  /**
-   * Whether the service account is somebody else's to keep, and carries just the role that the
-   * manifest names.
-   */
-  private static boolean hasNamedRole(InstalledService installed) {
-    return installed
-        .serviceAccountAnnotation(EksServiceAccess.ROLE_ANNOTATION)
-        .filter(arn -> arn.equals(installed.site.spec().roleOrDefault().arn()))
-        .isPresent();
-  }
-
-  private static void common(InstalledService installed, CoreService service, JsonBuilder values) {
-    values.set(installed.upstream.serviceAccountValues() + ".name", installed.serviceAccount);
-    PodOptions pods = installed.site.spec().pods();
+  private static void common(InstalledService service, CoreService definition, JsonBuilder values) {
+    values.set(service.upstream.serviceAccountValues() + ".name", service.serviceAccount);
+    PodOptions pods = service.context.spec().pods();
     if (pods == null) {
       return;
     }
@@ -110,8 +99,8 @@ final class ServiceValues {
         .set("resources", pods.resources())
         .set("tolerations", pods.tolerations())
         .set("priorityClassName", pods.priorityClassName())
-        .set(service.podLabelValues(), pods.labels())
-        .set(installed.upstream.podAnnotationValues(), pods.annotations());
+        .set(definition.podLabelValues(), pods.labels())
+        .set(service.upstream.podAnnotationValues(), pods.annotations());
     if (pods.nodeAffinity() != null && !pods.nodeAffinity().isEmpty()) {
       values.set(
           "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms",
@@ -119,28 +108,30 @@ final class ServiceValues {
     }
   }
 
-  private static Values free(InstalledService installed) {
-    AddonContext site = installed.site;
+  private static Values free(
+      InstalledService service, ServiceAccess cloud, List<String> roleSettings) {
+    AddonContext context = service.context;
     Values values =
         Values.declared(
-            requireNonNullElse(site.spec().valuesFrom(), List.of()),
-            site.spec().values(),
-            site.resource().getMetadata().getNamespace(),
-            site.context());
-    String account = installed.upstream.serviceAccountValues();
+            requireNonNullElse(context.spec().valuesFrom(), List.of()),
+            context.spec().values(),
+            context.resource().getMetadata().getNamespace(),
+            context.run());
+    String account = service.upstream.serviceAccountValues();
     if (values.covers(path(account, "name"))
-        || !(at(values, path(account, "create")).asBoolean(true) || hasNamedRole(installed))) {
+        || !(at(values, path(account, "create")).asBoolean(true) || cloud.accountHasNamedRole())) {
       throw new Problem(
           Reason.INVALID_VALUES,
           "The operator sets %1$s.name and needs %1$s.create, since the service's identity is bound to them. Leave them out of the values; spec.release.serviceAccount names the account. create may be false only for an account that is annotated with spec.role.arn."
               .formatted(account));
     }
-    if (NAMES_A_ROLE.matcher(values.tree().toString()).find()
+    String text = values.tree().toString().toLowerCase(Locale.ROOT);
+    if (roleSettings.stream().anyMatch(setting -> text.contains(setting.toLowerCase(Locale.ROOT)))
         || !isPlain(at(values, path(account, "annotations")))) {
       throw new Problem(
           Reason.INVALID_VALUES,
-          "The values may not choose an IAM role: they cannot hold %s or AWS_ROLE_ARN, and %s.annotations must map plain text to plain text on one line. Name an existing role in spec.role.arn."
-              .formatted(EksServiceAccess.ROLE_ANNOTATION, account));
+          "The values may not choose an IAM role: they cannot hold %s, and %s.annotations must map plain text to plain text on one line. Name an existing role in spec.role.arn."
+              .formatted(String.join(" or ", roleSettings), account));
     }
     return values;
   }

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.Api;
 import io.coraloperator.api.FieldChange;
-import io.coraloperator.cloud.agent.AgentIdentity;
+import io.coraloperator.coral.VendorNames;
 import io.coraloperator.helm.Repair;
 import io.coraloperator.kube.LiveObjects;
 import io.coraloperator.kube.ObjectId;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The names that the agent's chart fixes, and the marks that the operator leaves on them. */
 final class AgentObjects {
-  static final String NAME = AgentIdentity.AGENT;
+  static final String NAME = VendorNames.AGENT;
   static final String CHART = "coral-agent";
 
   static final ObjectId NAMESPACE = ObjectId.of(Namespace.class, "", NAME);
@@ -46,7 +46,7 @@ final class AgentObjects {
           "zoorik-agent-webhook-tls",
           "zoorik-node-tls",
           "zoorik-node-ca",
-          "zoorik-rollout-markers",
+          VendorNames.ROLLOUT_MARKERS,
           "zoorik-agent-forced-drains",
           "zoorik-agent-live-migrations");
 
@@ -124,7 +124,7 @@ final class AgentObjects {
         Repair.keep(
             declared.at("/metadata/annotations"),
             live.at("/metadata/annotations"),
-            "coral.zoorik.com/webhook-state");
+            VendorNames.GROUP + "/webhook-state");
         for (JsonNode hook : declared.path("webhooks")) {
           live.path("webhooks")
               .valueStream()

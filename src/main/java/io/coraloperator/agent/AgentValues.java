@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.cluster.AgentSpec;
-import io.coraloperator.api.cluster.ClusterId;
 import io.coraloperator.cloud.agent.AgentIdentity;
 import io.coraloperator.helm.Values;
 import io.coraloperator.plan.Lazy;
@@ -23,10 +22,6 @@ final class AgentValues {
   private static final List<String> URL = List.of("controlPlaneUrl");
   private static final List<String> CLUSTER = List.of("clusterResourceId");
   private static final List<String> TOKEN = List.of("connectToken");
-  private static final List<String> AWS_ROLE =
-      List.of("serviceAccount", "annotations", AgentIdentity.Binding.AWS_ROLE);
-  private static final List<String> AZURE_CLIENT =
-      List.of("serviceAccount", "annotations", AgentIdentity.Binding.AZURE_CLIENT);
 
   private final AgentSpec spec;
   private final InstalledAgent agent;
@@ -81,7 +76,7 @@ final class AgentValues {
     String url = spec.controlPlaneUrl().replaceAll("/+$", "");
     String liveUrl = live.path("controlPlaneUrl").asText();
     own.put("controlPlaneUrl", liveUrl.equals(url + "/") ? liveUrl : url);
-    idForAgent()
+    identityProvider()
         .ifPresent(
             _ -> {
               String id = agent.cluster.described().get().id().toString();
@@ -125,14 +120,16 @@ final class AgentValues {
   private Stream<List<String>> owned() {
     return Stream.concat(
         Stream.of(URL, TOKEN),
-        idForAgent().stream()
+        identityProvider().stream()
             .flatMap(
-                id -> Stream.of(CLUSTER, id instanceof ClusterId.Eks ? AWS_ROLE : AZURE_CLIENT)));
+                provider ->
+                    Stream.of(
+                        CLUSTER, List.of("serviceAccount", "annotations", provider.annotation()))));
   }
 
-  /** The agent knows the ids of EKS and AKS alone. */
-  private Optional<ClusterId> idForAgent() {
-    return AgentIdentity.clusterOf(agent.cluster.resource());
+  /** The agent knows the ids of only those clouds in which it has an identity. */
+  private Optional<AgentIdentity.Provider> identityProvider() {
+    return AgentIdentity.providerFor(agent.cluster);
   }
 
   private static boolean startsWith(List<String> path, List<String> prefix) {

@@ -1,6 +1,7 @@
 package io.coraloperator.agent;
 
 import io.coraloperator.api.cluster.CoralCluster;
+import io.coraloperator.cloud.Clouds;
 import io.coraloperator.fleet.Clusters;
 import io.coraloperator.fleet.Fleet;
 import io.coraloperator.helm.Helm;
@@ -17,14 +18,21 @@ import jakarta.inject.Singleton;
 public final class ClusterReconciler extends ManagedController<CoralCluster> {
   private final Fleet fleet;
   private final Clusters clusters;
+  private final Clouds clouds;
   private final Helm helm;
   private final ControlPlane controlPlane;
 
   ClusterReconciler(
-      Services services, Fleet fleet, Clusters clusters, Helm helm, ControlPlane controlPlane) {
+      Services services,
+      Fleet fleet,
+      Clusters clusters,
+      Clouds clouds,
+      Helm helm,
+      ControlPlane controlPlane) {
     super(CoralCluster.class, services);
     this.fleet = fleet;
     this.clusters = clusters;
+    this.clouds = clouds;
     this.helm = helm;
     this.controlPlane = controlPlane;
   }
@@ -35,6 +43,7 @@ public final class ClusterReconciler extends ManagedController<CoralCluster> {
         new InstalledAgent(clusters.open(cluster, context), helm),
         fleet,
         clusters,
+        clouds,
         controlPlane,
         context);
   }

@@ -7,9 +7,10 @@ import io.coraloperator.api.cluster.AgentSpec;
 import io.coraloperator.api.cluster.ClusterId;
 import io.coraloperator.api.cluster.ClusterStatus;
 import io.coraloperator.api.cluster.CoralCluster;
+import io.coraloperator.cloud.Cloud;
 import io.coraloperator.cloud.CloudCluster;
+import io.coraloperator.cloud.Clouds;
 import io.coraloperator.cloud.agent.AgentIdentity;
-import io.coraloperator.cloud.oci.OkeCluster;
 import io.coraloperator.fleet.ClaimRules;
 import io.coraloperator.fleet.Clusters;
 import io.coraloperator.fleet.Fleet;
@@ -46,6 +47,7 @@ final class DesiredCluster implements DesiredState {
       InstalledAgent agent,
       Fleet fleet,
       Clusters clusters,
+      Clouds clouds,
       ControlPlane controlPlane,
       ReconcileContext context) {
     this.agent = agent;
@@ -68,7 +70,8 @@ final class DesiredCluster implements DesiredState {
         clusters.claim(
             agent.cluster,
             ClaimRules.of(
-                this::requireRights, cluster -> AgentIdentity.clusterOf(cluster).isPresent()),
+                this::requireRights,
+                cluster -> clouds.of(cluster).flatMap(Cloud::agentIdentities).isPresent()),
             context);
     this.bursts = clusters.bursts(resource, context);
   }
@@ -161,17 +164,11 @@ final class DesiredCluster implements DesiredState {
         resource.getSpec().clusterId().map(ClusterId::service).orElse("None"),
         agent.cluster.reachedEndpoint().orElse(last.endpoint()),
         described.map(CloudCluster::kubernetesVersion).orElse(last.kubernetesVersion()),
-        described
-            .filter(OkeCluster.class::isInstance)
-            .map(cloud -> ((OkeCluster) cloud).compartment())
-            .orElse(last.compartmentId()),
+        described.flatMap(CloudCluster::compartmentId).orElse(last.compartmentId()),
         outputs.map(AgentIdentity.Outputs::clientId).orElse(kept.clientId()),
         outputs.map(AgentIdentity.Outputs::roleDefinitionId).orElse(kept.roleDefinitionId()),
         outputs.map(AgentIdentity.Outputs::roleArn).orElse(kept.roleArn()),
-        outputs
-            .filter(_ -> !agent.cluster.planning())
-            .map(AgentIdentity.Outputs::adopted)
-            .orElse(kept.adopted()),
+        outputs.map(AgentIdentity.Outputs::adopted).orElse(kept.adopted()),
         agent
             .release
             .known()
@@ -180,10 +177,6 @@ final class DesiredCluster implements DesiredState {
             .orElse(kept.agentVersion()),
         agent.release.record().filter(_ -> connected).orElse(null),
         connect.flatMap(connection -> connection.enrolment.spentToken()).orElse(last.spentToken()),
-        disconnect
-            .known()
-            .filter(_ -> !agent.cluster.planning())
-            .map(Disconnect::record)
-            .orElse(null));
+        disconnect.known().map(Disconnect::record).orElse(null));
   }
 }

@@ -15,12 +15,6 @@ public final class Api {
   /** Set to "true", lets a removal go ahead at once. */
   public static final String CONFIRM_REMOVAL = GROUP + "/confirm-removal";
 
-  /** The cloud tag, as Zoorik's own tools set it, that says which cluster an object is for. */
-  public static final String CLUSTER_TAG = "zoorik-cluster";
-
-  /** The cloud tag that says who made an object. The operator's value is {@link #OPERATOR}. */
-  public static final String MAKER_TAG = "zoorik-created-by";
-
   public static final String OPERATOR = "coral-operator";
 
   public static final String READY_STATUS = ".status.conditions[?(@.type==\"Ready\")].status";

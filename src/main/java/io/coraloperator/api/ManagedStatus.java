@@ -17,4 +17,9 @@ public interface ManagedStatus extends Progress {
 
   /** Whether the other fields show that the resource has had its way in the cluster or cloud. */
   boolean showsWork();
+
+  /** This status without the progress that a reconcile which wrote nothing has not made. */
+  default ManagedStatus withoutProgressSince(@Nullable ManagedStatus last) {
+    return this;
+  }
 }

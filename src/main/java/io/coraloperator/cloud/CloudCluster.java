@@ -1,8 +1,11 @@
 package io.coraloperator.cloud;
 
 import io.coraloperator.api.cluster.ClusterId;
+import io.coraloperator.api.nodepool.NodePoolSpec;
+import io.coraloperator.cloud.pool.CloudPool;
 import io.coraloperator.kube.ClusterAccess;
 import java.net.URI;
+import java.util.Optional;
 
 /**
  * A cluster as its cloud knows it, for one reconcile. Nothing is read until a method needs it, and
@@ -25,4 +28,12 @@ public interface CloudCluster {
 
   /** Names the principal behind {@link #access()}, and how to give it rights in the cluster. */
   String accessAdvice();
+
+  /** The pool that a manifest names. Reads nothing. */
+  CloudPool pool(NodePoolSpec spec);
+
+  /** Where the cluster is, in a cloud that has compartments. Status keeps it for the next open. */
+  default Optional<String> compartmentId() {
+    return Optional.empty();
+  }
 }

@@ -20,6 +20,7 @@ import io.coraloperator.plan.Waits;
 import java.net.URI;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** One CoralCluster's cloud and API server, for one reconcile. Each is reached on first use. */
@@ -28,7 +29,8 @@ public final class ClusterConnection {
   private final RunContext context;
   private final Targets targets;
   private final Supplier<Optional<ConnectProxy>> proxy;
-  private final Optional<Lazy<CloudCluster>> cloud;
+  private final Optional<Cloud> cloud;
+  private final Lazy<CloudCluster> opened;
   private final Lazy<Target> target = new Lazy<>(this::connect);
   private final Lazy<CloudCluster> described = new Lazy<>(this::describe);
 
@@ -37,12 +39,14 @@ public final class ClusterConnection {
       RunContext context,
       Targets targets,
       Supplier<Optional<ConnectProxy>> proxy,
-      Optional<Lazy<CloudCluster>> cloud) {
+      Optional<Cloud> cloud,
+      Function<Cloud, CloudCluster> open) {
     this.proxy = proxy;
     this.cluster = cluster;
     this.context = context;
     this.targets = targets;
     this.cloud = cloud;
+    this.opened = new Lazy<>(() -> open.apply(cloud.orElseThrow()));
   }
 
   public Instant now() {
@@ -53,14 +57,19 @@ public final class ClusterConnection {
     return cluster;
   }
 
-  /** Whether the reconcile that opened this only lists changes. */
-  public boolean planning() {
-    return context.planning();
+  /** Empty for a cluster that has no clusterResourceId. */
+  public Optional<Cloud> cloud() {
+    return cloud;
   }
 
   /** The cluster in its cloud, through an account that allows it. It may no longer exist. */
-  public <C extends CloudCluster> Supplier<C> cloud(Class<C> type) {
-    return () -> type.cast(cloud.orElseThrow().get());
+  public CloudCluster inCloud() {
+    return opened.get();
+  }
+
+  /** The same, for a cloud's own code. */
+  public <C extends CloudCluster> Supplier<C> inCloud(Class<C> type) {
+    return () -> type.cast(inCloud());
   }
 
   /** The same, known to exist. */
@@ -144,7 +153,7 @@ public final class ClusterConnection {
   }
 
   private CloudCluster describe() {
-    CloudCluster found = cloud.orElseThrow().get();
+    CloudCluster found = inCloud();
     Waits.mayHang(found::id);
     return found;
   }

@@ -1,10 +1,11 @@
 package io.coraloperator.cloud;
 
 import io.coraloperator.api.cluster.ClusterId;
+import io.coraloperator.coral.VendorNames;
 import io.coraloperator.support.Text;
 import java.util.Locale;
 
-/** The value of {@link Api#CLUSTER_TAG}, as Zoorik's own tools write it. */
+/** The value of {@link VendorNames#CLUSTER_TAG}, as Zoorik's own tools write it. */
 public final class ClusterTag {
   private static final int LONGEST = 256;
 

@@ -81,15 +81,14 @@ public final class AccountUsers {
   }
 
   /** One of the account's clusters in a cloud, by choice one that the cloud has confirmed. */
-  public <I extends ClusterId> Optional<I> anyCluster(CoralAccount account, Class<I> cloud) {
+  public Optional<ClusterId> anyCluster(CoralAccount account, String service) {
     return fleet.clusters.peek(naming(account.getMetadata().getName())).stream()
         .filter(cluster -> admits(account, cluster))
         .sorted(
             Comparator.comparing((CoralCluster it) -> it.lastStatus().kubernetesVersion() == null)
                 .thenComparing(CoralCluster::qualifiedName))
         .flatMap(cluster -> cluster.getSpec().clusterId().stream())
-        .filter(cloud::isInstance)
-        .map(cloud::cast)
+        .filter(id -> id.service().equals(service))
         .findFirst();
   }
 

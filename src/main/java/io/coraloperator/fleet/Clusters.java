@@ -2,14 +2,10 @@ package io.coraloperator.fleet;
 
 import io.coraloperator.api.ClusterPart;
 import io.coraloperator.api.Managed;
-import io.coraloperator.api.account.CoralAccount;
 import io.coraloperator.api.cluster.ClusterId;
 import io.coraloperator.api.cluster.CoralCluster;
-import io.coraloperator.cloud.CloudCluster;
+import io.coraloperator.cloud.Clouds;
 import io.coraloperator.cloud.ClusterConnection;
-import io.coraloperator.cloud.aws.Aws;
-import io.coraloperator.cloud.azure.AzureAccounts;
-import io.coraloperator.cloud.oci.OciAccounts;
 import io.coraloperator.kube.Targets;
 import io.coraloperator.operator.ReconcileContext;
 import io.coraloperator.operator.claim.Claim;
@@ -25,21 +21,11 @@ public final class Clusters {
   private final Fleet fleet;
   private final Targets targets;
   private final RemovalLog removals;
-  private final Aws aws;
-  private final AzureAccounts azure;
-  private final OciAccounts oci;
+  private final Clouds clouds;
 
-  Clusters(
-      Fleet fleet,
-      Targets targets,
-      Aws aws,
-      AzureAccounts azure,
-      OciAccounts oci,
-      RemovalLog removals) {
+  Clusters(Fleet fleet, Targets targets, Clouds clouds, RemovalLog removals) {
     this.removals = removals;
-    this.oci = oci;
-    this.aws = aws;
-    this.azure = azure;
+    this.clouds = clouds;
     this.fleet = fleet;
     this.targets = targets;
   }
@@ -71,16 +57,10 @@ public final class Clusters {
         context,
         targets,
         () -> fleet.proxy(cluster, context),
-        cluster.getSpec().clusterId().map(id -> new Lazy<>(() -> inCloud(cluster, id, context))));
-  }
-
-  private CloudCluster inCloud(CoralCluster cluster, ClusterId id, ReconcileContext context) {
-    CoralAccount account = fleet.account(cluster, id, context);
-    return switch (id) {
-      case ClusterId.Eks eks -> aws.open(account, eks, context);
-      case ClusterId.Aks aks -> azure.open(account, aks, context);
-      case ClusterId.Oke oke ->
-          oci.open(account, oke, cluster.lastStatus().compartmentId(), context);
-    };
+        clouds.of(cluster),
+        cloud -> {
+          ClusterId id = cluster.getSpec().clusterId().orElseThrow();
+          return cloud.open(fleet.account(cluster, id, context), id, cluster.lastStatus(), context);
+        });
   }
 }

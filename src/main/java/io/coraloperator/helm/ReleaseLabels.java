@@ -2,6 +2,7 @@ package io.coraloperator.helm;
 
 import io.coraloperator.api.Api;
 import io.coraloperator.api.Managed;
+import io.coraloperator.coral.VendorNames;
 import io.coraloperator.support.Text;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.Map;
@@ -18,7 +19,7 @@ import org.apache.commons.lang3.math.NumberUtils;
  * @param purpose see {@link Mark#PURPOSE}
  */
 record ReleaseLabels(boolean created, int revision, String attempt, String chart, String purpose) {
-  static final String CREATED_BY = "zoorik-created-by";
+  static final String CREATED_BY = VendorNames.MAKER_TAG;
   static final String OPERATOR = "coral-operator";
 
   static final String UNDOING = Api.GROUP + "/undoing";

@@ -2,7 +2,7 @@ package io.coraloperator.nodepool;
 
 import io.coraloperator.api.cluster.CoralCluster;
 import io.coraloperator.api.nodepool.CoralNodePool;
-import io.coraloperator.cloud.azure.Scopes;
+import io.coraloperator.cloud.Clouds;
 import io.coraloperator.fleet.Clusters;
 import io.coraloperator.fleet.Fleet;
 import io.coraloperator.fleet.PartContext;
@@ -13,10 +13,6 @@ import io.coraloperator.operator.Services;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.time.InstantSource;
-import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
@@ -25,19 +21,12 @@ import java.util.stream.Stream;
 @Singleton
 @ControllerConfiguration(name = "coralnodepool")
 public final class NodePoolReconciler extends PartController<CoralNodePool> {
-  // AKS allows a subscription 60 reads of pools at once, and then one a second. Drift checks take
-  // only part of that, which leaves room for edits, for the clusters' own calls and for Coral's
-  // agent.
-  private static final int AKS_BURST = 10;
-  private static final Duration AKS_GAP = Duration.ofMillis(1250);
-
   private final Fleet fleet;
-  private final InstantSource clock;
-  private final Map<String, Pace> subscriptions = new ConcurrentHashMap<>();
+  private final Clouds clouds;
 
-  NodePoolReconciler(Services services, Clusters clusters, Fleet fleet) {
+  NodePoolReconciler(Services services, Clusters clusters, Fleet fleet, Clouds clouds) {
     super(CoralNodePool.class, services, clusters);
-    this.clock = services.clock();
+    this.clouds = clouds;
     this.fleet = fleet;
   }
 
@@ -49,13 +38,7 @@ public final class NodePoolReconciler extends PartController<CoralNodePool> {
 
   @Override
   protected Duration postponement(CoralNodePool pool) {
-    return Optional.ofNullable(pool.lastStatus().live())
-        .flatMap(live -> Scopes.subscriptionOf(live.id()))
-        .map(
-            subscription ->
-                subscriptions.computeIfAbsent(subscription, _ -> new Pace(AKS_BURST, AKS_GAP)))
-        .map(pace -> pace.untilTurnOf(pool.qualifiedName(), clock.instant()))
-        .orElse(Duration.ZERO);
+    return clouds.postponement(pool);
   }
 
   /**

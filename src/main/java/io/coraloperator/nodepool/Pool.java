@@ -9,15 +9,13 @@ import io.coraloperator.api.nodepool.NodePoolSpec;
 import io.coraloperator.api.nodepool.NodePoolStatus;
 import io.coraloperator.api.nodepool.NodeTaint;
 import io.coraloperator.cloud.ClusterConnection;
-import io.coraloperator.cloud.aws.EksCluster;
-import io.coraloperator.cloud.azure.AksCluster;
-import io.coraloperator.cloud.oci.OkeCluster;
 import io.coraloperator.cloud.pool.CloudPool;
 import io.coraloperator.cloud.pool.DeclaredSizes;
 import io.coraloperator.cloud.pool.LivePool;
 import io.coraloperator.cloud.pool.PoolState;
 import io.coraloperator.cloud.pool.Scale;
 import io.coraloperator.cloud.pool.Setting;
+import io.coraloperator.coral.VendorNames;
 import io.coraloperator.kube.LiveObjects;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Interruption;
@@ -33,7 +31,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** One pool in one reconcile: what it needs in order to be as declared, or gone, in any cloud. */
 final class Pool {
@@ -68,12 +65,7 @@ final class Pool {
                         Reason.INVALID_SPEC,
                         "CoralCluster %s has no clusterResourceId, so it has no cloud to keep pools in. Name another in spec.clusterRef."
                             .formatted(cluster.resource().qualifiedName())));
-    cloud =
-        switch (clusterId) {
-          case ClusterId.Aks _ -> cluster.cloud(AksCluster.class).get().pool(spec);
-          case ClusterId.Eks _ -> cluster.cloud(EksCluster.class).get().pool(spec);
-          case ClusterId.Oke _ -> cluster.cloud(OkeCluster.class).get().pool(spec);
-        };
+    cloud = cluster.inCloud().pool(spec);
     tags = new PoolTags(clusterId, cloud, DeclaredSizes.of(spec));
     live = new Lazy<>(cloud::read);
     operations =
@@ -180,15 +172,22 @@ final class Pool {
     Optional<String> version = Differences.newerVersion(spec, pool);
     List<FieldChange> upgrade = Differences.ofUpgrade(pool, version);
     // No cloud scales and upgrades in one operation, so an upgrade waits for a later reconcile.
-    if (!update.isEmpty() && (upgrade.isEmpty() || !cluster.planning())) {
-      return operations.update(
-          update, pool.update(wanted, tags.meanwhile(now.tags(), sizing.endsLowering())));
+    if (!update.isEmpty()) {
+      return operations
+          .update(update, pool.update(wanted, tags.meanwhile(now.tags(), sizing.endsLowering())))
+          .andLater(
+              () ->
+                  upgrade.isEmpty()
+                      ? Finding.needed()
+                      : operations.upgrade(pool, upgrade, version));
     }
     if (!upgrade.isEmpty() || (pool.mayHideFailedUpgrade() && operations.failure().isPresent())) {
-      return operations.upgrade(
-          pool, Stream.concat(update.stream(), upgrade.stream()).toList(), version);
+      return operations.upgrade(pool, upgrade, version);
     }
-    operations.forget();
+    return operations.forgetThen(() -> asDeclared(pool, sizing));
+  }
+
+  private Finding asDeclared(LivePool pool, Sizing sizing) {
     if (pool.trouble().isPresent()) {
       throw new Problem(Reason.POOL_FAILED, pool.trouble().get());
     }
@@ -249,6 +248,7 @@ final class Pool {
   }
 
   private Optional<Deployment> findAgent() {
-    return new LiveObjects(cluster.target()).get(Deployment.class, "zoorik-agent", "zoorik-agent");
+    return new LiveObjects(cluster.target())
+        .get(Deployment.class, VendorNames.AGENT, VendorNames.AGENT);
   }
 }

@@ -9,8 +9,10 @@ import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.Step;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Starts a pool's long operations, one at a time, and reports the last one if it failed. */
 final class PoolOperations {
@@ -42,20 +44,24 @@ final class PoolOperations {
     return last.flatMap(cloud::failureOf);
   }
 
-  void forget() {
-    last = Optional.empty();
+  /** Takes the last operation out of status, whatever {@code next} then comes to. */
+  Finding.Needed forgetThen(Supplier<Finding> next) {
+    return last.isEmpty()
+        ? Finding.needed().then(next.get())
+        : Finding.needed(Change.record(cloud.title(), () -> last = Optional.empty()))
+            .then(new Finding.Branch(List.of(new Step("the node pool", next))));
   }
 
   Finding create(List<FieldChange> fields, Write write) {
-    return start(Change.Action.CREATE, fields, write).then(waitWhile("being created"));
+    return start(Change.Action.CREATE, fields, write, waitWhile("being created"));
   }
 
-  Finding update(List<FieldChange> fields, Write write) {
-    return start(Change.Action.UPDATE, fields, write).then(waitWhile("updating"));
+  Finding.Needed update(List<FieldChange> fields, Write write) {
+    return start(Change.Action.UPDATE, fields, write, waitWhile("updating"));
   }
 
   /** Each try drains nodes, so a failed upgrade is repeated only when somebody asks. */
-  Finding upgrade(LivePool pool, List<FieldChange> fields, Optional<String> version) {
+  Finding.Needed upgrade(LivePool pool, List<FieldChange> fields, Optional<String> version) {
     if (!asked) {
       Optional<String> failure =
           last.or(() -> tag.operationIn(pool.state().tags()))
@@ -86,8 +92,11 @@ final class PoolOperations {
   /** A deletion that has failed is tried again, and its cause stays in view meanwhile. */
   Finding delete(LivePool pool) {
     String why = pool.trouble().map(cause -> " " + cause).orElse("");
-    return start(Change.Action.DELETE, List.of(), pool.deletion())
-        .then(Finding.waiting("%s is being deleted.%s".formatted(cloud.title(), why)));
+    return start(
+        Change.Action.DELETE,
+        List.of(),
+        pool.deletion(),
+        Finding.waiting("%s is being deleted.%s".formatted(cloud.title(), why)));
   }
 
   Finding waitWhile(String state) {
@@ -95,16 +104,26 @@ final class PoolOperations {
   }
 
   /** A write that the cloud took and then failed is reported before it is made again. */
-  private Finding.Needed start(Change.Action action, List<FieldChange> fields, Write write) {
+  private Finding.Needed start(
+      Change.Action action, List<FieldChange> fields, Write write, Finding underWay) {
     Optional<String> failure = failure();
-    forget();
-    if (failure.isPresent()) {
-      throw new Problem(
-          Reason.CLOUD_REJECTED,
-          "%s: the last change failed in %s. %s Once that is corrected, the operator tries again at its next check."
-              .formatted(cloud.title(), service, failure.get()));
+    if (failure.isEmpty()) {
+      return begin(
+              action,
+              fields,
+              () -> {
+                last = Optional.empty();
+                return write.start();
+              })
+          .then(underWay);
     }
-    return begin(action, fields, write);
+    return forgetThen(
+        () -> {
+          throw new Problem(
+              Reason.CLOUD_REJECTED,
+              "%s: the last change failed in %s. %s Once that is corrected, the operator tries again at its next check."
+                  .formatted(cloud.title(), service, failure.get()));
+        });
   }
 
   private Finding.Needed begin(Change.Action action, List<FieldChange> fields, Write write) {

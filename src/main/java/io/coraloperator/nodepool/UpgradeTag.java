@@ -2,6 +2,7 @@ package io.coraloperator.nodepool;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.nodepool.NodePoolSpec;
+import io.coraloperator.cloud.Tags;
 import io.coraloperator.support.Text;
 import io.coraloperator.yaml.Yaml;
 import java.util.List;
@@ -26,7 +27,7 @@ record UpgradeTag(NodePoolSpec spec) {
   /** Empty if the upgrade was for another manifest. */
   Optional<String> operationIn(Map<String, String> tags) {
     String start = start();
-    return PoolTags.find(tags, KEY)
+    return Tags.find(tags, KEY)
         .filter(value -> value.startsWith(start))
         .map(value -> value.substring(start.length()));
   }

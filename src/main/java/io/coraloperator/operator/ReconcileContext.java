@@ -47,7 +47,7 @@ public final class ReconcileContext implements RunContext {
     return clock.instant();
   }
 
-  @Override
+  /** Whether this reconcile only lists changes: the resource, or its cluster, is in Plan mode. */
   public boolean planning() {
     return planning;
   }

@@ -3,6 +3,7 @@ package io.coraloperator.operator;
 import io.coraloperator.api.Api;
 import io.coraloperator.api.Lifecycle;
 import io.coraloperator.api.Managed;
+import io.coraloperator.api.ManagedStatus;
 import io.coraloperator.api.PlannedChange;
 import io.coraloperator.api.RemovalRecord;
 import io.coraloperator.api.StatusCondition;
@@ -192,7 +193,10 @@ public final class Reconciliation implements StepRunner.Owner {
     CommonStatus summary =
         new Conditions(resource, context.redactor(), context.now())
             .summarize(outcome.verdict(), outcome.results());
-    writer.setStatus(desired.status(summary, desired.claim().record(outcome.results()), removal));
+    ManagedStatus status =
+        desired.status(summary, desired.claim().record(outcome.results()), removal);
+    writer.setStatus(
+        controls.planning() ? status.withoutProgressSince(resource.getStatus()) : status);
 
     StatusCondition ready = summary.condition(Conditions.READY).orElseThrow();
     Reason reason = outcome.verdict().reason();

@@ -3,6 +3,7 @@ package io.coraloperator.plan;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +28,7 @@ public sealed interface Finding {
 
   /** With no changes this is the same as fine. */
   static Needed needed(List<Change> changes) {
-    return new Needed(changes, FINE);
+    return new Needed(changes, FINE, () -> needed());
   }
 
   /** The steps that follow from what was read. They run at once, in this step's place. */
@@ -66,10 +67,18 @@ public sealed interface Finding {
 
   /**
    * Changes to make in order, and what holds once they are made. The step is not observed again.
+   *
+   * @param later what the step will need in a later reconcile, once these changes have taken
+   *     effect. Plan lists it too, and Apply does not ask
    */
-  record Needed(List<Change> changes, Finding afterwards) implements Finding {
+  record Needed(List<Change> changes, Finding afterwards, Supplier<Needed> later)
+      implements Finding {
     public Needed then(Finding next) {
-      return new Needed(changes, next);
+      return new Needed(changes, next, later);
+    }
+
+    public Needed andLater(Supplier<Needed> more) {
+      return new Needed(changes, afterwards, more);
     }
   }
 }

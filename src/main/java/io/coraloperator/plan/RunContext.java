@@ -10,9 +10,6 @@ import java.util.Optional;
 public interface RunContext {
   Instant now();
 
-  /** Whether this run only lists changes: the resource, or its cluster, is in Plan mode. */
-  boolean planning();
-
   Redactor redactor();
 
   Optional<StoredSecret> findSecret(String namespace, String name);

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -151,12 +152,16 @@ public final class StepRunner {
   }
 
   private Result plan(Step step, Finding.Needed needed) {
-    List<PlannedChange> changes =
-        needed.changes().stream()
-            .filter(change -> change.action() != Change.Action.RECORD)
-            .map(this::shown)
-            .toList();
-    return changes.isEmpty() ? act(step, needed.afterwards()) : new Result.Planned(step, changes);
+    if (visible(needed).findAny().isEmpty()) {
+      return act(step, needed.afterwards());
+    }
+    return new Result.Planned(
+        step,
+        Stream.concat(visible(needed), visible(needed.later().get())).map(this::shown).toList());
+  }
+
+  private static Stream<Change> visible(Finding.Needed needed) {
+    return needed.changes().stream().filter(change -> change.action() != Change.Action.RECORD);
   }
 
   private Result apply(Step step, Finding.Needed needed) {

@@ -1,21 +1,16 @@
 package io.coraloperator.addon.service;
 
 import io.coraloperator.api.addon.FluentBitSpec;
-import io.coraloperator.api.cluster.ClusterId;
-import io.coraloperator.cloud.addon.AddonContext;
 import io.coraloperator.cloud.addon.InstalledService;
 import io.coraloperator.cloud.addon.JsonBuilder;
-import io.coraloperator.cloud.addon.ServiceAccess;
 import io.coraloperator.cloud.addon.UpstreamChart;
-import io.coraloperator.cloud.aws.addon.EksServiceAccess;
-import io.coraloperator.cloud.aws.addon.LogGroup;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Fluent Bit, which sends the logs of pods on nodes to CloudWatch Logs. */
-public record FluentBit(FluentBitSpec spec) implements CoreService {
-  public static final UpstreamChart UPSTREAM =
+record FluentBit(FluentBitSpec spec) implements CoreService {
+  static final UpstreamChart UPSTREAM =
       new UpstreamChart(
           UpstreamChart.EKS_CHARTS,
           "aws-for-fluent-bit",
@@ -32,7 +27,7 @@ public record FluentBit(FluentBitSpec spec) implements CoreService {
   }
 
   @Override
-  public void values(InstalledService installed, JsonBuilder values) {
+  public void values(InstalledService service, JsonBuilder values) {
     values
         .set("input.extraInputs", JsonBuilder.lines(spec.extraInputs()))
         .set("filter.extraFilters", JsonBuilder.lines(spec.extraFilters()))
@@ -59,23 +54,6 @@ public record FluentBit(FluentBitSpec spec) implements CoreService {
       // Else the chart renders both ways of parsing.
       values.set("input.multilineParser", "");
     }
-  }
-
-  @Override
-  public ServiceAccess cloudSide(InstalledService installed) {
-    AddonContext site = installed.site;
-    ClusterId.Eks id = site.eksId();
-    var group = new LogGroup(site.eks(), id, spec.logGroup(), site.addonName());
-    return new EksServiceAccess(
-        installed,
-        group::writing,
-        values ->
-            values
-                .set("cloudWatchLogs.region", id.region())
-                .set("cloudWatchLogs.logGroupName", group.name())
-                .set("cloudWatchLogs.logStreamPrefix", spec.streamPrefix())
-                .set("cloudWatchLogs.autoCreateGroup", false),
-        group.step());
   }
 
   private static @Nullable String onOff(@Nullable Boolean on) {

@@ -2,22 +2,17 @@ package io.coraloperator.addon.service;
 
 import io.coraloperator.api.addon.LoadBalancerControllerSpec;
 import io.coraloperator.api.addon.PodOptions;
-import io.coraloperator.api.cluster.ClusterId;
-import io.coraloperator.cloud.addon.AddonContext;
 import io.coraloperator.cloud.addon.InstalledService;
 import io.coraloperator.cloud.addon.JsonBuilder;
-import io.coraloperator.cloud.addon.ServiceAccess;
 import io.coraloperator.cloud.addon.UpstreamChart;
-import io.coraloperator.cloud.aws.addon.EksServiceAccess;
-import io.coraloperator.cloud.aws.addon.LoadBalancerRights;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /** The AWS Load Balancer Controller. */
-public record LoadBalancerController(LoadBalancerControllerSpec spec) implements CoreService {
-  private static final UpstreamChart UPSTREAM =
+record LoadBalancerController(LoadBalancerControllerSpec spec) implements CoreService {
+  static final UpstreamChart UPSTREAM =
       new UpstreamChart(
           UpstreamChart.EKS_CHARTS,
           "aws-load-balancer-controller",
@@ -34,10 +29,10 @@ public record LoadBalancerController(LoadBalancerControllerSpec spec) implements
   }
 
   @Override
-  public void values(InstalledService installed, JsonBuilder values) {
+  public void values(InstalledService service, JsonBuilder values) {
     // Else each upgrade brings a new certificate, which the running pods do not have yet.
     values.set("keepTLSSecret", true).set("defaultTags", spec.defaultTags());
-    PodOptions pods = installed.site.spec().pods();
+    PodOptions pods = service.context.spec().pods();
     if (pods != null && pods.nodeAffinity() != null) {
       // With any affinity, the chart leaves out its own, which keeps the replicas apart.
       values.set(
@@ -48,22 +43,8 @@ public record LoadBalancerController(LoadBalancerControllerSpec spec) implements
                   .set("podAffinityTerm.topologyKey", "kubernetes.io/hostname")
                   .set(
                       "podAffinityTerm.labelSelector.matchLabels",
-                      Map.of("app.kubernetes.io/instance", installed.name.name()))
+                      Map.of("app.kubernetes.io/instance", service.name.name()))
                   .node()));
     }
-  }
-
-  @Override
-  public ServiceAccess cloudSide(InstalledService installed) {
-    AddonContext site = installed.site;
-    ClusterId.Eks id = site.eksId();
-    return new EksServiceAccess(
-        installed,
-        () -> LoadBalancerRights.in(id.partition()),
-        values ->
-            values
-                .set("clusterName", id.name())
-                .set("region", id.region())
-                .set("vpcId", site.eks().get().facts().vpcId()));
   }
 }

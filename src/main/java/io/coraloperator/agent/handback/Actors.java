@@ -3,6 +3,7 @@ package io.coraloperator.agent.handback;
 import io.coraloperator.kube.ApiObject;
 import io.coraloperator.kube.Kind;
 import io.coraloperator.kube.ObjectApi;
+import io.coraloperator.coral.VendorNames;
 import io.coraloperator.plan.Finding;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,7 +15,7 @@ final class Actors {
   private static final String WEBHOOK = "zoorik-agent-webhook";
   private static final String NODE_NAMESPACE = "zoorik-node";
   private static final String PART_OF = "app.kubernetes.io/part-of";
-  private static final String AGENT = "zoorik-agent";
+  private static final String AGENT = VendorNames.AGENT;
   private static final Duration NAMESPACE_WAIT = Duration.ofSeconds(60);
 
   private final ObjectApi api;

@@ -3,11 +3,12 @@ package io.coraloperator.agent.handback;
 import io.coraloperator.kube.ApiObject;
 import io.coraloperator.kube.Kind;
 import io.coraloperator.kube.ObjectApi;
+import io.coraloperator.coral.VendorNames;
 import io.coraloperator.plan.Finding;
 
 /** The cluster autoscaler, which Coral stops and locks out when it moves a cluster to Karpenter. */
 final class AutoscalerSwitch {
-  static final String POLICY = "zoorik-no-cluster-autoscaler";
+  static final String POLICY = VendorNames.AUTOSCALER_LOCK;
 
   private static final String REPLICAS_BEFORE = Records.PREFIX + "replicas-before-karpenter";
 

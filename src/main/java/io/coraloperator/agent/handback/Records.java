@@ -5,18 +5,19 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import io.coraloperator.coral.VendorNames;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.Optional;
 
 /** Reads the notes that the agent leaves. Anyone can edit them, so none is trusted to parse. */
 final class Records {
-  static final String GROUP = "coral.zoorik.com";
+  static final String GROUP = VendorNames.GROUP;
 
   /** The start of every label, annotation and taint of Coral's. */
   static final String PREFIX = GROUP + "/";
 
-  static final String AGENT_NAMESPACE = "zoorik-agent";
+  static final String AGENT_NAMESPACE = VendorNames.AGENT;
 
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);

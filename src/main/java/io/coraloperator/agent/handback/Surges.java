@@ -6,6 +6,7 @@ import io.coraloperator.api.Api;
 import io.coraloperator.kube.ApiObject;
 import io.coraloperator.kube.Kind;
 import io.coraloperator.kube.ObjectApi;
+import io.coraloperator.coral.VendorNames;
 import io.coraloperator.plan.Finding;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,7 +25,7 @@ import java.util.stream.Stream;
  * reconcile that is cut short finds them again.
  */
 final class Surges {
-  private static final String MARKERS = "zoorik-rollout-markers";
+  private static final String MARKERS = VendorNames.ROLLOUT_MARKERS;
   private static final String ROWS = "/status/handover/pods";
   private static final String DELETION_COST = "controller.kubernetes.io/pod-deletion-cost";
   private static final String CORAL_COST = "-1000";

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.coraloperator.api.Progress;
 import io.coraloperator.api.StatusCondition;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What the operator found of a CoralAccount. */
@@ -24,4 +25,23 @@ public record AccountStatus(
 
   public static final AccountStatus NONE =
       new AccountStatus(null, null, null, null, null, null, null, null);
+
+  /** A status with each cloud's last sign-in, if it has one. */
+  public static AccountStatus of(
+      @Nullable Long observedGeneration,
+      @Nullable List<StatusCondition> conditions,
+      @Nullable String lastHandledReconcileAt,
+      Function<CloudSection, @Nullable SignInRecord> signIns,
+      @Nullable String checkedBy,
+      @Nullable String checkedAt) {
+    return new AccountStatus(
+        observedGeneration,
+        conditions,
+        lastHandledReconcileAt,
+        signIns.apply(CloudSection.AWS),
+        signIns.apply(CloudSection.AZURE),
+        signIns.apply(CloudSection.OCI),
+        checkedBy,
+        checkedAt);
+  }
 }

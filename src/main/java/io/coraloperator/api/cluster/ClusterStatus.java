@@ -54,4 +54,28 @@ public record ClusterStatus(
   public boolean showsWork() {
     return release != null || roleArn != null || clientId != null;
   }
+
+  /** A plan adopts no identity, and starts none of a disconnect's waits. */
+  @Override
+  public ClusterStatus withoutProgressSince(@Nullable ManagedStatus last) {
+    return new ClusterStatus(
+        observedGeneration,
+        conditions,
+        plan,
+        lastHandledReconcileAt,
+        claim,
+        removal,
+        cloud,
+        endpoint,
+        kubernetesVersion,
+        compartmentId,
+        clientId,
+        roleDefinitionId,
+        roleArn,
+        adopted != null && last instanceof ClusterStatus before ? before.adopted : null,
+        agentVersion,
+        release,
+        spentToken,
+        null);
+  }
 }

@@ -1,8 +1,8 @@
 package io.coraloperator.cloud.addon;
 
-import io.coraloperator.operator.claim.Claim;
 import io.coraloperator.plan.Step;
 import io.coraloperator.plan.Steps;
+import java.util.Optional;
 
 /** One sort of add-on, for one reconcile. Building it reads nothing remote. */
 public interface Addon {
@@ -14,9 +14,9 @@ public interface Addon {
    */
   void remove(Steps steps, Step after, boolean clusterGone);
 
-  /** Holds when this resource is the one that manages the add-on. */
-  default Step held(Claim claim) {
-    return claim.step();
+  /** What to do when another resource claims the same add-on, if the usual advice does not fit. */
+  default Optional<String> conflictCure() {
+    return Optional.empty();
   }
 
   /** Notes what this reconcile has learned. */

@@ -7,49 +7,38 @@ import io.coraloperator.api.addon.AddonSpec;
 import io.coraloperator.api.addon.CoralAddon;
 import io.coraloperator.api.cluster.ClusterId;
 import io.coraloperator.api.nodepool.CoralNodePool;
+import io.coraloperator.cloud.Cloud;
 import io.coraloperator.cloud.ClusterConnection;
-import io.coraloperator.cloud.aws.EksCluster;
-import io.coraloperator.fleet.Fleet;
 import io.coraloperator.kube.LiveObjects;
 import io.coraloperator.kube.ObjectDiff;
 import io.coraloperator.kube.ObjectId;
-import io.coraloperator.operator.ReconcileContext;
 import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.RunContext;
 import io.coraloperator.plan.Step;
 import io.fabric8.kubernetes.api.model.Namespace;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
-/** A CoralAddon and its cluster, for one reconcile. */
+/**
+ * A CoralAddon and its cluster, for one reconcile.
+ *
+ * @param pools those of this real cluster, under any of its CoralClusters. Once they have been
+ *     asked for, a change to one wakes the add-on
+ * @param charts the chart of each core service, by its add-on's name
+ */
 public record AddonContext(
     CoralAddon resource,
     ClusterConnection cluster,
     LiveObjects live,
-    Fleet fleet,
-    ReconcileContext context) {
-  public AddonContext(
-      CoralAddon resource, ClusterConnection cluster, Fleet fleet, ReconcileContext context) {
-    this(resource, cluster, new LiveObjects(cluster.target()), fleet, context);
-  }
-
-  /**
-   * The pools of this real cluster, under any of its CoralClusters. A change to one wakes the
-   * add-on.
-   */
-  public List<CoralNodePool> pools() {
-    return Stream.concat(
-            Stream.of(cluster.resource()), fleet.sameCluster(cluster.resource(), context).stream())
-        .flatMap(same -> fleet.partsOf(same, context).stream())
-        .filter(CoralNodePool.class::isInstance)
-        .map(CoralNodePool.class::cast)
-        .toList();
-  }
+    Supplier<List<CoralNodePool>> pools,
+    Map<String, UpstreamChart> charts,
+    RunContext run) {
 
   public AddonSpec spec() {
     return resource.getSpec();
@@ -63,22 +52,22 @@ public record AddonContext(
     return cluster.resource().getSpec().clusterId();
   }
 
-  /** Refuses a cluster of any other cloud. */
-  public ClusterId.Eks eksId() {
-    if (clusterId().orElse(null) instanceof ClusterId.Eks id) {
-      return id;
-    }
-    throw new Problem(
-        Reason.UNSUPPORTED_CLOUD,
-        "%s is not for CoralCluster %s, which %s. Point spec.clusterRef at an EKS cluster, or delete this CoralAddon."
-            .formatted(
-                addonName(),
-                resource.clusterName(),
-                clusterId().map(id -> "is on " + id.service()).orElse("has no clusterResourceId")));
-  }
-
-  public Supplier<EksCluster> eks() {
-    return cluster.cloud(EksCluster.class);
+  /** What the cluster's cloud has for this add-on. Refuses a cluster whose cloud has nothing. */
+  public <T> T fromCloud(Function<Cloud, Optional<T>> offer) {
+    return cluster
+        .cloud()
+        .flatMap(offer)
+        .orElseThrow(
+            () ->
+                new Problem(
+                    Reason.UNSUPPORTED_CLOUD,
+                    "%s is not for CoralCluster %s, which %s. Point spec.clusterRef at an EKS cluster, or delete this CoralAddon."
+                        .formatted(
+                            addonName(),
+                            resource.clusterName(),
+                            clusterId()
+                                .map(id -> "is on " + id.service())
+                                .orElse("has no clusterResourceId"))));
   }
 
   /** Refuses something that exists already, unless the manifest allows taking it over. */

@@ -1,10 +1,7 @@
 package io.coraloperator.cloud.addon;
 
-import io.coraloperator.api.ClaimRecord;
 import io.coraloperator.api.ReleaseRecord;
-import io.coraloperator.api.RemovalRecord;
 import io.coraloperator.api.addon.AddonStatus;
-import io.coraloperator.operator.status.CommonStatus;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -26,29 +23,5 @@ public final class AddonOutputs {
     release = last.release();
     lastRequest = last.lastRequest();
     executionRoleArns = last.executionRoleArns();
-  }
-
-  public AddonStatus status(
-      CommonStatus summary,
-      ClaimRecord claim,
-      @Nullable RemovalRecord removal,
-      String addon,
-      @Nullable String clusterNotFoundSince) {
-    return new AddonStatus(
-        summary.observedGeneration(),
-        summary.conditions(),
-        summary.plan(),
-        summary.lastHandledReconcileAt(),
-        claim,
-        removal,
-        addon,
-        version,
-        resolvedVersion,
-        roleArn,
-        endpoint,
-        release,
-        lastRequest,
-        executionRoleArns,
-        clusterNotFoundSince);
   }
 }

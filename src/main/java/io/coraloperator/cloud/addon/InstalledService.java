@@ -16,31 +16,31 @@ import java.util.Optional;
 
 /** A service as it is in the cluster: its release, its service account and its workloads. */
 public final class InstalledService {
-  public final AddonContext site;
+  public final AddonContext context;
   public final UpstreamChart upstream;
   public final ReleaseName name;
   public final String serviceAccount;
   public final Release release;
 
-  public InstalledService(AddonContext site, UpstreamChart upstream, Helm helm) {
-    this.site = site;
+  public InstalledService(AddonContext context, UpstreamChart upstream, Helm helm) {
+    this.context = context;
     this.upstream = upstream;
-    ReleaseName where = nameOf(site.spec(), upstream);
+    ReleaseName where = nameOf(context.spec(), upstream);
     name = where;
     serviceAccount =
-        Optional.ofNullable(site.spec().release())
+        Optional.ofNullable(context.spec().release())
             .map(ReleaseSpec::serviceAccount)
             .orElse(upstream.chart());
     release =
         new Release(
             helm,
-            site.cluster()::now,
-            site.resource(),
-            site.addonName(),
-            site.cluster().target(),
-            site.live(),
+            context.cluster()::now,
+            context.resource(),
+            context.addonName(),
+            context.cluster().target(),
+            context.live(),
             () -> where,
-            () -> lastRecord(site));
+            () -> lastRecord(context));
   }
 
   public static ReleaseName nameOf(AddonSpec spec, UpstreamChart upstream) {
@@ -56,7 +56,7 @@ public final class InstalledService {
    */
   public void requireSameServiceAccount() {
     workloads().stream()
-        .flatMap(id -> site.live().get(id).stream())
+        .flatMap(id -> context.live().get(id).stream())
         .map(workload -> workload.at("/spec/template/spec/serviceAccountName").asText("default"))
         .filter(account -> !account.equals(serviceAccount))
         .findFirst()
@@ -75,7 +75,8 @@ public final class InstalledService {
   }
 
   public Optional<String> serviceAccountAnnotation(String key) {
-    return site.live()
+    return context
+        .live()
         .get(ObjectId.of(ServiceAccount.class, name.namespace(), serviceAccount))
         .map(account -> account.at("/metadata/annotations").path(key).textValue());
   }
@@ -90,9 +91,9 @@ public final class InstalledService {
   }
 
   /** What status says of one API server says nothing of another. */
-  private static Optional<ReleaseRecord> lastRecord(AddonContext site) {
-    AddonStatus last = site.resource().lastStatus();
+  private static Optional<ReleaseRecord> lastRecord(AddonContext context) {
+    AddonStatus last = context.resource().lastStatus();
     return Optional.ofNullable(last.release())
-        .filter(_ -> site.cluster().target().get().access().endpoint().equals(last.endpoint()));
+        .filter(_ -> context.cluster().target().get().access().endpoint().equals(last.endpoint()));
   }
 }

@@ -6,10 +6,10 @@ import io.coraloperator.api.Api;
 import io.coraloperator.api.FieldChange;
 import io.coraloperator.api.addon.DnsMappingSpec;
 import io.coraloperator.api.addon.PriorityClassSpec;
+import io.coraloperator.coral.VendorNames;
 import io.coraloperator.kube.LiveObjects;
 import io.coraloperator.kube.ObjectDiff;
 import io.coraloperator.kube.ObjectId;
-import io.coraloperator.operator.claim.Claim;
 import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Problem;
@@ -41,7 +41,7 @@ public final class PlainObjects implements Addon {
   /** The fields that the API server does not let change, or that would make it another thing. */
   private static final List<String> FIXED = List.of("/value", "/spec/type");
 
-  private final AddonContext site;
+  private final AddonContext context;
   private final Class<? extends HasMetadata> kind;
   private final List<ObjectNode> declared;
 
@@ -49,21 +49,21 @@ public final class PlainObjects implements Addon {
   private final BooleanSupplier contested;
 
   public PlainObjects(
-      AddonContext site,
+      AddonContext context,
       BooleanSupplier contested,
       Class<? extends HasMetadata> kind,
       List<ObjectNode> declared) {
     this.contested = contested;
-    this.site = site;
+    this.context = context;
     this.kind = kind;
     this.declared = declared;
   }
 
   public static PlainObjects priorityClasses(
-      AddonContext site, Map<String, PriorityClassSpec> classes, Claim claim) {
+      AddonContext context, Map<String, PriorityClassSpec> classes, BooleanSupplier contested) {
     return new PlainObjects(
-        site,
-        claim::hasCompetitor,
+        context,
+        contested,
         PriorityClass.class,
         classes.entrySet().stream()
             // The cluster takes a new default only once the old one is gone.
@@ -79,10 +79,10 @@ public final class PlainObjects implements Addon {
   }
 
   public static PlainObjects dnsMappings(
-      AddonContext site, Map<String, DnsMappingSpec> mappings, Claim claim) {
+      AddonContext context, Map<String, DnsMappingSpec> mappings, BooleanSupplier contested) {
     return new PlainObjects(
-        site,
-        claim::hasCompetitor,
+        context,
+        contested,
         Service.class,
         mappings.entrySet().stream()
             .map(
@@ -101,7 +101,7 @@ public final class PlainObjects implements Addon {
 
   @Override
   public void ensure(Steps steps, Step held) {
-    Step target = steps.add(site.cluster().targetStep().needs(held));
+    Step target = steps.add(context.cluster().targetStep().needs(held));
     List<ObjectId> ids = declared.stream().map(object -> ObjectId.of(object, "")).toList();
     steps.add(
         new Step(
@@ -125,38 +125,40 @@ public final class PlainObjects implements Addon {
   }
 
   @Override
-  public Step held(Claim claim) {
-    return claim.step(
+  public Optional<String> conflictCure() {
+    return Optional.of(
         "A cluster has one such resource. Merge the entries into one before deleting the other: the one that remains removes what it does not list.");
   }
 
   /** Whether this object exists and somebody else made it. */
   public boolean isOthers(ObjectId id) {
-    return site.live()
+    return context
+        .live()
         .get(id)
-        .filter(object -> !label(object, Api.MAKER_TAG).equals(Api.OPERATOR))
+        .filter(object -> !label(object, VendorNames.MAKER_TAG).equals(Api.OPERATOR))
         .isPresent();
   }
 
   public void requireOursOrAdopted(ObjectId id) {
-    if (site.live()
+    if (context
+        .live()
         .get(id)
-        .filter(object -> !label(object, ADDON).equals(site.addonName()))
+        .filter(object -> !label(object, ADDON).equals(context.addonName()))
         .isPresent()) {
-      site.requireAdopt(site.live().describe(id));
+      context.requireAdopt(context.live().describe(id));
     }
   }
 
   private Finding observe(ObjectId id, ObjectNode object) {
     requireOursOrAdopted(id);
-    LiveObjects live = site.live();
+    LiveObjects live = context.live();
     ObjectNode wanted = object.deepCopy();
     wanted
         .withObject("/metadata/annotations")
         .put(DECLARATION, Text.fingerprint(object.toString(), 12));
-    wanted.withObject("/metadata/labels").put(ADDON, site.addonName());
+    wanted.withObject("/metadata/labels").put(ADDON, context.addonName());
     if (!isOthers(id)) {
-      wanted.withObject("/metadata/labels").put(Api.MAKER_TAG, Api.OPERATOR);
+      wanted.withObject("/metadata/labels").put(VendorNames.MAKER_TAG, Api.OPERATOR);
     }
     Runnable apply = () -> live.apply(id, wanted, Api.OPERATOR);
     Optional<ObjectNode> found = live.get(id);
@@ -184,9 +186,10 @@ public final class PlainObjects implements Addon {
   }
 
   private Finding deleteAllBut(List<ObjectId> kept) {
-    String labels = ADDON + "=" + site.addonName() + "," + Api.MAKER_TAG + "=" + Api.OPERATOR;
+    String labels =
+        ADDON + "=" + context.addonName() + "," + VendorNames.MAKER_TAG + "=" + Api.OPERATOR;
     return Finding.needed(
-        site.live().list(kind, labels, _ -> true).stream()
+        context.live().list(kind, labels, _ -> true).stream()
             .map(object -> ObjectId.of(object, ""))
             .filter(id -> !kept.contains(id))
             .map(this::delete)
@@ -194,7 +197,7 @@ public final class PlainObjects implements Addon {
   }
 
   private Change delete(ObjectId id) {
-    return Change.delete(site.live().describe(id), () -> site.live().delete(id));
+    return Change.delete(context.live().describe(id), () -> context.live().delete(id));
   }
 
   private static String label(JsonNode object, String key) {

@@ -5,6 +5,23 @@ import io.coraloperator.plan.Steps;
 
 /** What a service needs of its cluster's cloud, for one reconcile. */
 public interface ServiceAccess {
+  /**
+   * Refuses the service's fields that are for another cloud. A removal does not ask, so they hold
+   * none up.
+   */
+  default void refuseOtherCloudsFields() {}
+
+  /** Refuses a new release while the cloud runs the service as an add-on of its own. */
+  default void refuseManagedCopy() {}
+
+  /**
+   * Whether the service account is somebody else's to keep, and carries just the role that the
+   * manifest names.
+   */
+  default boolean accountHasNamedRole() {
+    return false;
+  }
+
   /** Refuses what the manifest may not ask for, before anything is written. */
   default void check() {}
 

@@ -2,10 +2,8 @@ package io.coraloperator.cloud.agent;
 
 import io.coraloperator.api.cluster.AdoptedSettings;
 import io.coraloperator.api.cluster.ClusterId;
-import io.coraloperator.api.cluster.CoralCluster;
+import io.coraloperator.cloud.Cloud;
 import io.coraloperator.cloud.ClusterConnection;
-import io.coraloperator.cloud.aws.agent.EksIdentity;
-import io.coraloperator.cloud.azure.agent.AksIdentity;
 import io.coraloperator.helm.Restart;
 import io.coraloperator.helm.RestartRule;
 import io.coraloperator.kube.LiveObjects;
@@ -14,6 +12,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +22,6 @@ import org.jspecify.annotations.Nullable;
  * The reconciler adds the needs that all steps share, and their condition.
  */
 public interface AgentIdentity {
-  /** The agent's namespace, and its service account there. */
-  String AGENT = "zoorik-agent";
 
   /**
    * What must exist before the chart goes in. The step for the identity itself is {@code owning}.
@@ -80,8 +77,6 @@ public interface AgentIdentity {
       String value,
       Instant effectiveAt,
       RestartRule restart) {
-    public static final String AWS_ROLE = "eks.amazonaws.com/role-arn";
-    public static final String AZURE_CLIENT = "azure.workload.identity/client-id";
 
     public Restart.Injection injection() {
       return new Restart.Injection(variable, value, annotation != null, effectiveAt, restart);
@@ -104,24 +99,26 @@ public interface AgentIdentity {
       BooleanSupplier adoptedAgent,
       Supplier<Outputs> remembered) {}
 
-  /** The cluster's id, if the agent has an identity in that cloud. */
-  static Optional<ClusterId> clusterOf(CoralCluster cluster) {
-    return cluster.getSpec().clusterId().filter(id -> !(id instanceof ClusterId.Oke));
+  /**
+   * How one cloud gives the agent an identity.
+   *
+   * @param annotation the service account's annotation that can name it, which is the operator's to
+   *     set
+   */
+  record Provider(String annotation, BiFunction<Situation, ClusterId, AgentIdentity> open) {}
+
+  /** Empty if the agent has no identity in the cluster's cloud, or the cluster has no cloud. */
+  static Optional<Provider> providerFor(ClusterConnection cluster) {
+    return cluster.cloud().flatMap(Cloud::agentIdentities);
   }
 
   static Optional<AgentIdentity> of(Situation situation) {
-    return situation
-        .cluster()
-        .resource()
-        .getSpec()
-        .clusterId()
-        .flatMap(
-            id ->
-                switch (id) {
-                  case ClusterId.Eks eks -> Optional.of(new EksIdentity(situation, eks));
-                  case ClusterId.Aks aks -> Optional.of(new AksIdentity(situation, aks));
-                  // Coral removes no nodes on OKE, so its agent needs no rights there.
-                  case ClusterId.Oke _ -> Optional.empty();
-                });
+    ClusterConnection cluster = situation.cluster();
+    return providerFor(cluster)
+        .map(
+            provider ->
+                provider
+                    .open()
+                    .apply(situation, cluster.resource().getSpec().clusterId().orElseThrow()));
   }
 }

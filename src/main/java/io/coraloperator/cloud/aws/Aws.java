@@ -2,17 +2,31 @@ package io.coraloperator.cloud.aws;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import io.coraloperator.api.account.CloudSection;
 import io.coraloperator.api.account.CoralAccount;
 import io.coraloperator.api.account.SignInRecord;
 import io.coraloperator.api.cluster.ClusterId;
+import io.coraloperator.api.cluster.ClusterStatus;
+import io.coraloperator.cloud.Cloud;
+import io.coraloperator.cloud.CloudCluster;
 import io.coraloperator.cloud.CloudTraffic;
 import io.coraloperator.cloud.Throttle;
+import io.coraloperator.cloud.addon.Addon;
+import io.coraloperator.cloud.addon.AddonContext;
+import io.coraloperator.cloud.addon.InstalledService;
+import io.coraloperator.cloud.addon.ServiceAccess;
+import io.coraloperator.cloud.agent.AgentIdentity;
+import io.coraloperator.cloud.aws.addon.EksAddons;
+import io.coraloperator.cloud.aws.addon.ManagedTwins;
+import io.coraloperator.cloud.aws.agent.EksIdentity;
+import io.coraloperator.cloud.aws.iam.EksInjection;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.RunContext;
 import io.coraloperator.support.Trust;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,7 +38,7 @@ import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 
 /** The way into AWS. It keeps what accounts and their clusters share between reconciles. */
 @Singleton
-public final class Aws {
+public final class Aws implements Cloud {
   private static final Duration CONNECT_DEADLINE = Duration.ofSeconds(5);
   private static final Duration CALL_DEADLINE = Duration.ofSeconds(20);
 
@@ -64,8 +78,21 @@ public final class Aws {
             .build();
   }
 
+  @Override
+  public String service() {
+    return "EKS";
+  }
+
+  @Override
+  public CloudSection section() {
+    return CloudSection.AWS;
+  }
+
   /** Refuses credentials of another AWS account, so nothing can be written with them. */
-  public EksCluster open(CoralAccount account, ClusterId.Eks id, RunContext context) {
+  @Override
+  public CloudCluster open(
+      CoralAccount account, ClusterId cluster, ClusterStatus last, RunContext context) {
+    var id = (ClusterId.Eks) cluster;
     Login login = Login.of(account, context);
     Session session = sessions.get(new Place(login, id.region()));
     Session.Caller caller = session.caller();
@@ -79,15 +106,44 @@ public final class Aws {
   }
 
   /** Asks STS who the account is, in the region of one of its clusters if it has any. */
+  @Override
   public SignInRecord verify(
-      CoralAccount account, Optional<ClusterId.Eks> cluster, RunContext context) {
+      CoralAccount account, Optional<ClusterId> cluster, RunContext context) {
     Login login = Login.of(account, context);
     String region =
         cluster
-            .map(ClusterId.Eks::region)
+            .map(id -> ((ClusterId.Eks) id).region())
             .orElseGet(() -> HomeRegion.of(account.getSpec(), login.access()));
     return SignInRecord.verified(
         sessions.get(new Place(login, region)).askCaller().arn(), context.now());
+  }
+
+  @Override
+  public Optional<AgentIdentity.Provider> agentIdentities() {
+    return Optional.of(
+        new AgentIdentity.Provider(
+            EksInjection.ROLE_ANNOTATION,
+            (situation, id) -> new EksIdentity(situation, (ClusterId.Eks) id)));
+  }
+
+  @Override
+  public Optional<ServiceAccess> serviceAccess(InstalledService service) {
+    return EksAddons.access(service);
+  }
+
+  @Override
+  public Optional<Addon> addon(AddonContext context) {
+    return EksAddons.addon(context);
+  }
+
+  @Override
+  public Optional<String> managedTwin(String addonName) {
+    return ManagedTwins.of(addonName);
+  }
+
+  @Override
+  public List<String> roleSettings() {
+    return List.of(EksInjection.ROLE_ANNOTATION, EksInjection.ROLE_VARIABLE);
   }
 
   SdkHttpClient http() {

@@ -7,6 +7,7 @@ import io.coraloperator.api.nodepool.NodePoolSpec;
 import io.coraloperator.cloud.CloudCluster;
 import io.coraloperator.cloud.aws.pool.EksPool;
 import io.coraloperator.cloud.pool.CloudPool;
+import io.coraloperator.cloud.pool.MinimumTags;
 import io.coraloperator.kube.ClusterAccess;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
@@ -22,6 +23,8 @@ import software.amazon.awssdk.services.eks.model.Cluster;
 
 /** An EKS cluster for one reconcile, reached with credentials of its own AWS account. */
 public final class EksCluster implements CloudCluster {
+  public static final MinimumTags MINIMUM_TAGS = MinimumTags.separatedBy('/');
+
   /**
    * What EKS says of a cluster.
    *
@@ -48,6 +51,7 @@ public final class EksCluster implements CloudCluster {
     return id;
   }
 
+  @Override
   public CloudPool pool(NodePoolSpec spec) {
     return new EksPool(this, spec);
   }

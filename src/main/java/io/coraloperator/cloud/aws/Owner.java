@@ -1,10 +1,10 @@
 package io.coraloperator.cloud.aws;
 
 import io.coraloperator.api.Api;
+import io.coraloperator.cloud.OwnerTags;
 import io.coraloperator.cloud.Ownership;
+import io.coraloperator.cloud.Tags;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /**
  * The tags that say for whom the operator made something.
@@ -17,38 +17,35 @@ public record Owner(EksCluster cluster, String purpose) {
 
   public static final String PURPOSE_TAG = PREFIX + "purpose";
 
-  /** IAM ignores the case of tag keys. */
-  public static Map<String, String> anyCase(Map<String, String> tags) {
-    Map<String, String> copy = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    copy.putAll(tags);
-    return copy;
-  }
-
-  /** The account's tags, which cannot override those that show ownership. */
+  /** The account's tags, which can neither override nor respell those that show ownership. */
   public Map<String, String> tags() {
-    Map<String, String> tags = anyCase(cluster.account().getSpec().tags());
-    Stream.of(Api.CLUSTER_TAG, Api.MAKER_TAG, PURPOSE_TAG).forEach(tags::remove);
-    tags.put(Api.CLUSTER_TAG, cluster.arn().toString());
-    tags.put(Api.MAKER_TAG, Api.OPERATOR);
+    Map<String, String> accountTags = Tags.anyCase(cluster.account().getSpec().tags());
+    OwnerTags.KEYS.forEach(accountTags::remove);
+    accountTags.remove(PURPOSE_TAG);
+    Map<String, String> tags = ownerTags().over(Map.of(), accountTags);
     if (!purpose.isEmpty()) {
       tags.put(PURPOSE_TAG, purpose);
     }
     return tags;
   }
 
-  /** Whether the operator made it, and somebody has since removed the cluster's tag. */
+  /**
+   * Whether the operator made it for this purpose, and somebody has since removed the cluster's
+   * tag.
+   */
   public boolean lostClusterTag(Map<String, String> liveTags) {
-    Map<String, String> restored = anyCase(liveTags);
-    return restored.putIfAbsent(Api.CLUSTER_TAG, cluster.arn().toString()) == null
-        && of(restored) == Ownership.MADE;
+    return hasPurpose(liveTags) && OwnerTags.lostClusterTag(liveTags);
   }
 
   public Ownership of(Map<String, String> liveTags) {
-    Map<String, String> tags = anyCase(liveTags);
-    if (!cluster.arn().toString().equalsIgnoreCase(tags.get(Api.CLUSTER_TAG))
-        || !purpose.equals(tags.getOrDefault(PURPOSE_TAG, ""))) {
-      return Ownership.FOREIGN;
-    }
-    return Api.OPERATOR.equals(tags.get(Api.MAKER_TAG)) ? Ownership.MADE : Ownership.ADOPTED;
+    return hasPurpose(liveTags) ? ownerTags().ownership(liveTags) : Ownership.FOREIGN;
+  }
+
+  private boolean hasPurpose(Map<String, String> tags) {
+    return purpose.equals(Tags.find(tags, PURPOSE_TAG).orElse(""));
+  }
+
+  private OwnerTags ownerTags() {
+    return new OwnerTags(cluster.arn().toString());
   }
 }

@@ -25,7 +25,6 @@ import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.autoscaling.AutoScalingClient;
 import software.amazon.awssdk.services.cloudwatchlogs.CloudWatchLogsClient;
-import software.amazon.awssdk.services.ec2.Ec2Client;
 import software.amazon.awssdk.services.eks.EksClient;
 import software.amazon.awssdk.services.iam.IamClient;
 import software.amazon.awssdk.services.sts.StsClient;
@@ -67,9 +66,9 @@ public final class Session {
     iam = service("iam", IamClient::builder, credentials);
     eks = service("eks", EksClient::builder, credentials);
     autoScaling = service("autoscaling", AutoScalingClient::builder, credentials);
-    // Lambdas, so that these large clients are loaded only by an account that uses them.
+    // A lambda, so that this large client is loaded only by an account that uses it.
     logs = service("logs", () -> CloudWatchLogsClient.builder(), credentials);
-    ec2 = service("ec2", () -> Ec2Client.builder(), credentials);
+    ec2 = guarded("ec2", credentials, () -> new Ec2Query(aws, region, endpoint(), credentials));
   }
 
   /** Asked once, since a login cannot become somebody else. */
@@ -145,6 +144,27 @@ public final class Session {
 
   private <B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>, C> Service<C> service(
       String name, Supplier<B> builder, AwsCredentialsProvider signer) {
+    return guarded(
+        name,
+        signer,
+        () -> {
+          B client =
+              builder
+                  .get()
+                  .region(Region.of(region))
+                  .credentialsProvider(signer)
+                  .httpClient(aws.http())
+                  .overrideConfiguration(aws.limits());
+          endpoint().ifPresent(client::endpointOverride);
+          return client.build();
+        });
+  }
+
+  private Optional<URI> endpoint() {
+    return Optional.ofNullable(login.access().endpoint()).map(URI::create);
+  }
+
+  private <C> Service<C> guarded(String name, AwsCredentialsProvider signer, Supplier<C> client) {
     // IAM's limits hold for the whole account, and the others' for one region.
     String bucket =
         "AWS %s%s for %s".formatted(name, name.equals("iam") ? "" : " in " + region, login);
@@ -155,22 +175,6 @@ public final class Session {
             aws.throttle(bucket),
             aws.traffic(),
             () -> Optional.ofNullable(caller).map(Caller::arn));
-    return new Service<>(
-        signer,
-        failures,
-        new Lazy<>(
-            () -> {
-              B client =
-                  builder
-                      .get()
-                      .region(Region.of(region))
-                      .credentialsProvider(signer)
-                      .httpClient(aws.http())
-                      .overrideConfiguration(aws.limits());
-              Optional.ofNullable(login.access().endpoint())
-                  .map(URI::create)
-                  .ifPresent(client::endpointOverride);
-              return client.build();
-            }));
+    return new Service<>(signer, failures, new Lazy<>(client));
   }
 }

@@ -9,6 +9,7 @@ import io.coraloperator.cloud.azure.identity.RoleAssignments;
 import io.coraloperator.cloud.azure.identity.RoleDefinitions;
 import io.coraloperator.cloud.azure.pool.AksPool;
 import io.coraloperator.cloud.pool.CloudPool;
+import io.coraloperator.cloud.pool.MinimumTags;
 import io.coraloperator.kube.ClusterAccess;
 import io.coraloperator.kube.Kubeconfig;
 import io.coraloperator.plan.Interruption;
@@ -23,6 +24,8 @@ import java.util.stream.Stream;
 
 /** One AKS cluster through one account, for one reconcile. */
 public final class AksCluster implements CloudCluster {
+  public static final MinimumTags MINIMUM_TAGS = MinimumTags.separatedBy('_');
+
   /** The same in every Azure cloud. The audience that a kubeconfig names is never used. */
   private static final String AKS_AUDIENCE = "6dae42f8-4368-4678-94ff-3960e28e3630";
 
@@ -52,6 +55,7 @@ public final class AksCluster implements CloudCluster {
     return clients.aks(declaredId);
   }
 
+  @Override
   public CloudPool pool(NodePoolSpec spec) {
     return new AksPool(api(), account, spec);
   }

@@ -69,12 +69,18 @@ public final class OkeCluster implements CloudCluster {
     return facts.get().compartment();
   }
 
+  @Override
+  public Optional<String> compartmentId() {
+    return Optional.of(compartment());
+  }
+
   /** Only an enhanced cluster has workload identity and node cycling. */
   public boolean isEnhanced() {
     return facts.get().enhanced();
   }
 
   /** Reads nothing. */
+  @Override
   public CloudPool pool(NodePoolSpec spec) {
     return new OkePool(this, spec);
   }

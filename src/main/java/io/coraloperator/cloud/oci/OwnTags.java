@@ -1,28 +1,24 @@
 package io.coraloperator.cloud.oci;
 
-import io.coraloperator.api.Api;
+import io.coraloperator.cloud.OwnerTags;
+import io.coraloperator.cloud.Ownership;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The free-form tags that mark what the operator has made for a cluster. */
 public final class OwnTags {
   private OwnTags() {}
 
+  /** Only the operator's own spelling of the keys counts. */
   public static boolean marks(@Nullable Map<String, String> tags, OkeCluster cluster) {
     return tags != null
-        && Api.OPERATOR.equals(tags.get(Api.MAKER_TAG))
-        && cluster.ocid().equalsIgnoreCase(tags.get(Api.CLUSTER_TAG));
+        && tags.keySet().containsAll(OwnerTags.KEYS)
+        && new OwnerTags(cluster.ocid()).ownership(tags) == Ownership.MADE;
   }
 
   /** Other parties' tags stay. */
   public static Map<String, String> over(Map<String, String> tags, OkeCluster cluster) {
-    Map<String, String> result = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    result.putAll(tags);
-    result.putAll(cluster.account().tags());
-    result.put(Api.MAKER_TAG, Api.OPERATOR);
-    result.put(Api.CLUSTER_TAG, cluster.ocid());
-    return new HashMap<>(result);
+    return new HashMap<>(new OwnerTags(cluster.ocid()).over(tags, cluster.account().tags()));
   }
 }

@@ -1,6 +1,7 @@
 package io.coraloperator.cloud.pool;
 
 import io.coraloperator.api.nodepool.NodePoolSpec;
+import io.coraloperator.cloud.Tags;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -32,10 +33,7 @@ public record DeclaredSizes(int least, Optional<Integer> most) {
 
   /** Empty for a pool that the operator has neither made nor adopted. */
   public static Optional<DeclaredSizes> recordedIn(Map<String, String> tags) {
-    return tags.entrySet().stream()
-        .filter(tag -> tag.getKey().equalsIgnoreCase(TAG))
-        .map(Map.Entry::getValue)
-        .findFirst()
+    return Tags.find(tags, TAG)
         .map(text -> FORM.matcher(text.strip()))
         .filter(Matcher::matches)
         .map(

@@ -1,5 +1,6 @@
 package io.coraloperator.cloud.pool;
 
+import io.coraloperator.coral.VendorNames;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -7,10 +8,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The two tags in which Coral records that it lowered a pool's minimum, and what they call for. */
 public record MinimumTags(String original, String lowered) {
-  public static final MinimumTags AKS =
-      new MinimumTags("coral.zoorik.com_original-min", "coral.zoorik.com_lowered-min");
-  public static final MinimumTags EKS =
-      new MinimumTags("coral.zoorik.com/original-min", "coral.zoorik.com/lowered-min");
+  /** Each cloud allows other characters in a key, so each has its own after Coral's prefix. */
+  public static MinimumTags separatedBy(char separator) {
+    String prefix = VendorNames.GROUP + separator;
+    return new MinimumTags(prefix + "original-min", prefix + "lowered-min");
+  }
 
   /**
    * What to do with one pool.

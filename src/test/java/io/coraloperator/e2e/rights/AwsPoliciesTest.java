@@ -36,7 +36,7 @@ class AwsPoliciesTest {
   private static final Set<String> CALLED =
       new ClassFileImporter()
               .withImportOption(new ImportOption.DoNotIncludeTests())
-              .importPackages("io.coraloperator.aws")
+              .importPackages("io.coraloperator.cloud.aws")
               .stream()
               .flatMap(type -> type.getAccessesFromSelf().stream())
               .filter(access -> SERVICES.containsKey(access.getTargetOwner().getSimpleName()))

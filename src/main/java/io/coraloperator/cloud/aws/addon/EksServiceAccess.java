@@ -15,7 +15,6 @@ import io.coraloperator.cloud.aws.iam.AccountRoles;
 import io.coraloperator.cloud.aws.iam.EksInjection;
 import io.coraloperator.cloud.aws.iam.IamRole;
 import io.coraloperator.cloud.aws.iam.OwnPolicy;
-import io.coraloperator.cloud.aws.iam.PolicyDocument;
 import io.coraloperator.cloud.aws.iam.RoleRequest;
 import io.coraloperator.cloud.aws.iam.Workload;
 import io.coraloperator.cloud.aws.iam.WorkloadRole;
@@ -30,20 +29,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** A service on EKS: its IAM role, its log group if it has one, and its Fargate profile. */
-public final class EksServiceAccess implements ServiceAccess {
-  public static final String ROLE_ANNOTATION = "eks.amazonaws.com/role-arn";
+final class EksServiceAccess implements ServiceAccess {
 
-  private final InstalledService installed;
-  private final AddonContext site;
-  private final Supplier<PolicyDocument> rights;
-  private final Consumer<JsonBuilder> serviceValues;
-  private final List<Step> prerequisites;
+  private final InstalledService service;
+  private final AddonContext context;
+  private final EksService definition;
   private final OwnPolicy policy;
   private final WorkloadRole role;
   private final Optional<String> existing;
@@ -56,50 +50,44 @@ public final class EksServiceAccess implements ServiceAccess {
   private final boolean managedPolicy;
   private boolean outsideRoleInUse;
 
-  public EksServiceAccess(
-      InstalledService installed,
-      Supplier<PolicyDocument> rights,
-      Consumer<JsonBuilder> serviceValues,
-      Step... prerequisites) {
-    this.installed = installed;
-    this.rights = rights;
-    this.serviceValues = serviceValues;
-    this.prerequisites = List.of(prerequisites);
-    site = installed.site;
-    ClusterId.Eks id = site.eksId();
-    AddonRole spec = site.spec().roleOrDefault();
-    policy = new OwnPolicy(site.eks(), id, site.addonName());
+  EksServiceAccess(InstalledService service, EksService definition) {
+    this.service = service;
+    this.definition = definition;
+    context = service.context;
+    ClusterId.Eks id = EksAddons.clusterId(context);
+    AddonRole spec = context.spec().roleOrDefault();
+    policy = new OwnPolicy(EksAddons.cluster(context), id, context.addonName());
     existing = Optional.ofNullable(spec.arn());
     outside = existing.filter(arn -> !arn.contains("::" + id.account() + ":"));
     managedPolicy = spec.policy() == AddonRole.Policy.MANAGED;
     role =
         new WorkloadRole(
-            site.eks(),
+            EksAddons.cluster(context),
             new RoleRequest(
                 new AccountRoles(
-                    site.live(),
-                    new Workload(installed.name.namespace(), installed.serviceAccount),
-                    site.cluster()::seemsGone),
-                site.addonName(),
+                    context.live(),
+                    new Workload(service.name.namespace(), service.serviceAccount),
+                    context.cluster()::seemsGone),
+                context.addonName(),
                 List.of(policy.name()),
                 outside.isPresent()
                     ? Optional.empty()
                     : existing.map(arn -> StringUtils.substringAfterLast(arn, '/')),
-                site.spec().fargate() == null
+                context.spec().fargate() == null
                     ? Optional.ofNullable(spec.identity())
                     : Optional.of(EksOptions.Identity.IRSA),
                 () -> EksOptions.Identity.POD_IDENTITY,
-                Optional.ofNullable(site.resource().lastStatus().roleArn()),
+                Optional.ofNullable(context.resource().lastStatus().roleArn()),
                 managedPolicy
                     ? List.of()
                     : List.of(
                         new RoleRequest.InlinePolicy(
-                            policy.name(), _ -> rights.get(), _ -> false))));
+                            policy.name(), _ -> definition.rights(), _ -> false))));
   }
 
   /** A role of the cluster's own AWS account that a manifest names in {@code field}. */
-  static IamRole existingRole(AddonContext site, OwnPolicy policy, String arn, String field) {
-    site.eks().get().requireAllowed(arn, field);
+  static IamRole existingRole(AddonContext context, OwnPolicy policy, String arn, String field) {
+    EksAddons.cluster(context).get().requireAllowed(arn, field);
     return policy
         .existingRole(arn)
         .orElseThrow(
@@ -111,36 +99,53 @@ public final class EksServiceAccess implements ServiceAccess {
   }
 
   @Override
+  public void refuseOtherCloudsFields() {
+    definition.refuseOtherCloudsFields();
+  }
+
+  @Override
+  public void refuseManagedCopy() {
+    ManagedTwins.refuseRelease(context);
+  }
+
+  @Override
+  public boolean accountHasNamedRole() {
+    return existing.isPresent()
+        && existing.equals(service.serviceAccountAnnotation(EksInjection.ROLE_ANNOTATION));
+  }
+
+  @Override
   public void check() {
     if (outside.isPresent()) {
-      site.eks().get().requireAllowed(outside.get(), "spec.role.arn");
-      if (site.spec().roleOrDefault().identity() == EksOptions.Identity.POD_IDENTITY) {
+      EksAddons.cluster(context).get().requireAllowed(outside.get(), "spec.role.arn");
+      if (context.spec().roleOrDefault().identity() == EksOptions.Identity.POD_IDENTITY) {
         throw new Problem(
             Reason.INVALID_SPEC,
             "A role in another AWS account is given by IRSA. Leave spec.role.identity out.");
       }
     } else {
-      existing.ifPresent(arn -> existingRole(site, policy, arn, "spec.role.arn"));
+      existing.ifPresent(arn -> existingRole(context, policy, arn, "spec.role.arn"));
     }
-    FargateSpec fargate = site.spec().fargate();
+    FargateSpec fargate = context.spec().fargate();
     if (fargate != null) {
-      site.eks().get().requireAllowed(fargate.executionRoleArn(), "spec.fargate.executionRoleArn");
+      EksAddons.cluster(context)
+          .get()
+          .requireAllowed(fargate.executionRoleArn(), "spec.fargate.executionRoleArn");
     }
   }
 
   @Override
   public void values(JsonBuilder values) {
-    serviceValues.accept(values);
+    definition.values(values);
     irsaRole()
         .ifPresent(
             arn ->
                 values.set(
-                    installed.upstream.serviceAccountValues() + ".annotations",
-                    Map.of(ROLE_ANNOTATION, arn)));
-    if (site.spec().fargate() != null) {
+                    service.upstream.serviceAccountValues() + ".annotations",
+                    Map.of(EksInjection.ROLE_ANNOTATION, arn)));
+    if (context.spec().fargate() != null) {
       // A profile takes only new pods, and this brings new ones.
-      values.set(
-          installed.upstream.podAnnotationValues(), Map.of(Api.GROUP + "/runs-on", "fargate"));
+      values.set(service.upstream.podAnnotationValues(), Map.of(Api.GROUP + "/runs-on", "fargate"));
     }
   }
 
@@ -149,11 +154,13 @@ public final class EksServiceAccess implements ServiceAccess {
     Step first =
         steps.all(
             "what the service writes to",
-            Stream.concat(Stream.of(after), steps.addAll(prerequisites, after).stream()).toList());
+            Stream.concat(
+                    Stream.of(after), steps.addAll(definition.prerequisites(), after).stream())
+                .toList());
     List<Step> needed = new ArrayList<>(List.of(first));
     if (outside.isEmpty()) {
       needed.addAll(grant(steps, first));
-    } else if (site.spec().fargate() != null) {
+    } else if (context.spec().fargate() != null) {
       needed.addAll(steps.addAll(role.remove(), first));
     }
     if (fitsFargate()) {
@@ -161,7 +168,7 @@ public final class EksServiceAccess implements ServiceAccess {
     }
     Step prepared = steps.all("the service's identity", needed);
     // A pod on Fargate cannot use an association, so a rollout would never get past one.
-    return site.spec().fargate() == null || outside.isPresent()
+    return context.spec().fargate() == null || outside.isPresent()
         ? prepared
         : steps.add(role.unbinding().needs(prepared));
   }
@@ -174,12 +181,13 @@ public final class EksServiceAccess implements ServiceAccess {
                 () -> {
                   outsideRoleInUse =
                       outside.isPresent()
-                          && outside.equals(installed.serviceAccountAnnotation(ROLE_ANNOTATION));
-                  return installed.workloads().stream()
+                          && outside.equals(
+                              service.serviceAccountAnnotation(EksInjection.ROLE_ANNOTATION));
+                  return service.workloads().stream()
                       .findFirst()
                       .map(
                           workload ->
-                              new Restart(installed.release, workload).forIdentity(injection()))
+                              new Restart(service.release, workload).forIdentity(injection()))
                       .orElse(Finding.FINE);
                 })
             .needs(released));
@@ -226,12 +234,14 @@ public final class EksServiceAccess implements ServiceAccess {
   }
 
   private void requireNoAssociation() {
-    if (!site.context().planning() && role.associationId().isPresent()) {
-      throw new Problem(
-          Reason.FOREIGN_OBJECT,
-          "The service account %s has somebody else's Pod Identity association (%s), which EKS prefers to spec.role.arn. Delete it where it was made."
-              .formatted(installed.serviceAccount, role.associationId().get()));
-    }
+    role.foreignAssociationId()
+        .ifPresent(
+            id -> {
+              throw new Problem(
+                  Reason.FOREIGN_OBJECT,
+                  "The service account %s has somebody else's Pod Identity association (%s), which EKS prefers to spec.role.arn. Delete it where it was made."
+                      .formatted(service.serviceAccount, id));
+            });
   }
 
   private Finding policyOfRole() {
@@ -241,9 +251,10 @@ public final class EksServiceAccess implements ServiceAccess {
     return Finding.needed(
         managedPolicy
             ? Stream.concat(
-                    policy.define(rights.get()).stream(), policy.attachTo(role.role()).stream())
+                    policy.define(definition.rights()).stream(),
+                    policy.attachTo(role.role()).stream())
                 .toList()
-            : policy.inlineIn(role.role(), rights.get()));
+            : policy.inlineIn(role.role(), definition.rights()));
   }
 
   private Restart.Injection injection() {
@@ -262,21 +273,21 @@ public final class EksServiceAccess implements ServiceAccess {
 
   /** Fargate runs no DaemonSet. */
   private boolean fitsFargate() {
-    return installed.upstream.workload() == Deployment.class;
+    return service.upstream.workload() == Deployment.class;
   }
 
   private Finding profile() {
-    FargateSpec spec = site.spec().fargate();
+    FargateSpec spec = context.spec().fargate();
     return spec == null
         ? profiles().removal()
         : profiles()
             .ensure(
                 spec,
-                installed.name.namespace(),
-                Map.of("app.kubernetes.io/instance", installed.name.name()));
+                service.name.namespace(),
+                Map.of("app.kubernetes.io/instance", service.name.name()));
   }
 
   private FargateProfiles profiles() {
-    return new FargateProfiles(site.eks().get(), site.addonName());
+    return new FargateProfiles(EksAddons.cluster(context).get(), context.addonName());
   }
 }

@@ -20,12 +20,12 @@ import org.apache.commons.lang3.StringUtils;
 final class ExecutionRoles {
   private static final String ANNOTATION = Api.GROUP + "/execution-roles";
 
-  private final AddonContext site;
+  private final AddonContext context;
   private final ObjectId namespace;
   private final Lazy<List<String>> recorded = new Lazy<>(this::read);
 
-  ExecutionRoles(AddonContext site, String namespace) {
-    this.site = site;
+  ExecutionRoles(AddonContext context, String namespace) {
+    this.context = context;
     this.namespace = ObjectId.of(Namespace.class, "", namespace);
   }
 
@@ -46,9 +46,9 @@ final class ExecutionRoles {
     }
     return Finding.needed(
         Change.record(
-            site.live().describe(namespace),
+            context.live().describe(namespace),
             () -> {
-              site.live().annotate(namespace, ANNOTATION, String.join(" ", wanted));
+              context.live().annotate(namespace, ANNOTATION, String.join(" ", wanted));
               recorded.set(wanted);
             }));
   }
@@ -61,7 +61,8 @@ final class ExecutionRoles {
   private List<String> read() {
     return List.of(
         StringUtils.split(
-            site.live()
+            context
+                .live()
                 .get(namespace)
                 .map(found -> found.at("/metadata/annotations").path(ANNOTATION).asText())
                 .orElse("")));
@@ -69,7 +70,8 @@ final class ExecutionRoles {
 
   /** Release 0.1.0 kept the list nowhere else. */
   private List<String> inStatus() {
-    return Objects.requireNonNullElse(site.resource().lastStatus().executionRoleArns(), List.of());
+    return Objects.requireNonNullElse(
+        context.resource().lastStatus().executionRoleArns(), List.of());
   }
 
   private static List<String> union(List<String> some, List<String> more) {

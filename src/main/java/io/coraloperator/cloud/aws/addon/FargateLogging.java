@@ -32,7 +32,7 @@ import java.util.stream.Stream;
  * Fargate's built-in log router: its ConfigMap, its log group, and the execution roles' right to
  * write there.
  */
-public final class FargateLogging implements Addon {
+final class FargateLogging implements Addon {
   private static final ObjectId CONFIG =
       ObjectId.of(ConfigMap.class, "aws-observability", "aws-logging");
   private static final String RECORD = "the record of the execution roles";
@@ -47,7 +47,7 @@ public final class FargateLogging implements Addon {
           Kube_Meta_Cache_TTL 300s
       """;
 
-  private final AddonContext site;
+  private final AddonContext context;
   private final List<String> roleArns;
   private final LogGroup group;
   private final OwnPolicy policy;
@@ -56,13 +56,13 @@ public final class FargateLogging implements Addon {
 
   private final ExecutionRoles granted;
 
-  public FargateLogging(AddonContext site, FargateLoggingSpec spec) {
-    this.site = site;
-    ClusterId.Eks id = site.eksId();
+  FargateLogging(AddonContext context, FargateLoggingSpec spec) {
+    this.context = context;
+    ClusterId.Eks id = EksAddons.clusterId(context);
     roleArns = spec.executionRoleArns().stream().map(String::strip).distinct().toList();
-    granted = new ExecutionRoles(site, CONFIG.namespace());
-    group = new LogGroup(site.eks(), id, spec.logGroup(), site.addonName());
-    policy = new OwnPolicy(site.eks(), id, site.addonName());
+    granted = new ExecutionRoles(context, CONFIG.namespace());
+    group = new LogGroup(EksAddons.cluster(context), id, spec.logGroup(), context.addonName());
+    policy = new OwnPolicy(EksAddons.cluster(context), id, context.addonName());
     files.put(
         "output.conf",
         """
@@ -83,7 +83,7 @@ public final class FargateLogging implements Addon {
     files.values().removeIf(String::isEmpty);
     config =
         new PlainObjects(
-            site,
+            context,
             () -> false,
             ConfigMap.class,
             List.of(JsonBuilder.object(CONFIG).set("data", files).node()));
@@ -98,7 +98,7 @@ public final class FargateLogging implements Addon {
                     .map(
                         arn ->
                             EksServiceAccess.existingRole(
-                                site, policy, arn, "spec.fargateLogging.executionRoleArns"))
+                                context, policy, arn, "spec.fargateLogging.executionRoleArns"))
                     .toList());
     Step valid =
         steps.add(
@@ -113,10 +113,12 @@ public final class FargateLogging implements Addon {
     Step logs = steps.add(group.step().needs(valid));
     Step namespace =
         steps.add(
-            site.namespace(CONFIG.namespace(), Map.of("aws-observability", "enabled")).needs(logs));
+            context
+                .namespace(CONFIG.namespace(), Map.of("aws-observability", "enabled"))
+                .needs(logs));
     Step recorded =
         steps.add(new Step(RECORD, () -> granted.record(granted.and(roleArns))).needs(namespace));
-    boolean managed = site.spec().roleOrDefault().policy() == AddonRole.Policy.MANAGED;
+    boolean managed = context.spec().roleOrDefault().policy() == AddonRole.Policy.MANAGED;
     Step rights =
         steps.add(
             new Step("the execution roles' policy", () -> grant(roles.get(), managed))

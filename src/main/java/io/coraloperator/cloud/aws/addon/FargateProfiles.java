@@ -3,6 +3,7 @@ package io.coraloperator.cloud.aws.addon;
 import io.coraloperator.api.FieldChange;
 import io.coraloperator.api.addon.FargateSpec;
 import io.coraloperator.cloud.Ownership;
+import io.coraloperator.cloud.aws.Ec2Client;
 import io.coraloperator.cloud.aws.EksCluster;
 import io.coraloperator.cloud.aws.Owner;
 import io.coraloperator.plan.Change;
@@ -15,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import software.amazon.awssdk.services.ec2.model.Subnet;
 import software.amazon.awssdk.services.eks.model.FargateProfile;
 import software.amazon.awssdk.services.eks.model.FargateProfileSelector;
 import software.amazon.awssdk.services.eks.model.FargateProfileStatus;
@@ -24,12 +24,12 @@ import software.amazon.awssdk.services.eks.model.FargateProfileStatus;
  * One service's Fargate profiles. A profile cannot change, so its name is a fingerprint of its
  * settings, and an old one goes once the new one is active.
  */
-public final class FargateProfiles {
+final class FargateProfiles {
   private final EksCluster cluster;
   private final Owner owner;
   private final String prefix;
 
-  public FargateProfiles(EksCluster cluster, String purpose) {
+  FargateProfiles(EksCluster cluster, String purpose) {
     this.cluster = cluster;
     owner = new Owner(cluster, purpose);
     prefix = "coral-" + purpose + "-";
@@ -123,12 +123,7 @@ public final class FargateProfiles {
             .ec2
             .call(
                 "DescribeSubnets",
-                ec2 ->
-                    ec2.describeSubnets(
-                            request ->
-                                request.subnetIds(
-                                    spec.subnetIds().stream().map(String::strip).toList()))
-                        .subnets())
+                ec2 -> ec2.describeSubnets(spec.subnetIds().stream().map(String::strip).toList()))
             .stream()
             .filter(
                 subnet ->
@@ -136,9 +131,9 @@ public final class FargateProfiles {
                         .map(String::strip)
                         .noneMatch(
                             zone ->
-                                zone.equalsIgnoreCase(subnet.availabilityZone())
-                                    || zone.equalsIgnoreCase(subnet.availabilityZoneId())))
-            .map(Subnet::subnetId)
+                                zone.equalsIgnoreCase(subnet.zone())
+                                    || zone.equalsIgnoreCase(subnet.zoneId())))
+            .map(Ec2Client.Subnet::id)
             .distinct()
             .sorted()
             .toList();

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The IAM rights that the AWS Load Balancer Controller's own documentation asks for. */
-public final class LoadBalancerRights {
+final class LoadBalancerRights {
   private static final String ELB = "elasticloadbalancing";
   private static final String TAG_IN_REQUEST = "aws:RequestTag/elbv2.k8s.aws/cluster";
   private static final String TAG_ON_RESOURCE = "aws:ResourceTag/elbv2.k8s.aws/cluster";

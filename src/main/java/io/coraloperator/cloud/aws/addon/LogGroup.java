@@ -27,7 +27,7 @@ import software.amazon.awssdk.services.cloudwatchlogs.CloudWatchLogsClient;
 import software.amazon.awssdk.services.cloudwatchlogs.model.CreateLogGroupRequest;
 
 /** The log group that an add-on writes to. Add-ons can share one, and none ever deletes it. */
-public final class LogGroup {
+final class LogGroup {
   /** Names the add-on whose retention and key the group has, so that two never take turns. */
   private static final String SET_BY = Owner.PREFIX + "settings-from";
 
@@ -38,7 +38,7 @@ public final class LogGroup {
 
   private final String addon;
 
-  public LogGroup(
+  LogGroup(
       Supplier<EksCluster> cluster,
       ClusterId.Eks id,
       @Nullable LogGroupSpec declared,

@@ -8,7 +8,6 @@ import io.coraloperator.api.cluster.ClusterId;
 import io.coraloperator.cloud.addon.Addon;
 import io.coraloperator.cloud.addon.AddonContext;
 import io.coraloperator.cloud.addon.AddonOutputs;
-import io.coraloperator.cloud.addon.SecondCopy;
 import io.coraloperator.cloud.aws.EksUpdate;
 import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;
@@ -25,7 +24,7 @@ import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
 
 /** An add-on that EKS manages. */
-public final class ManagedAddon implements Addon {
+final class ManagedAddon implements Addon {
   /** A cluster does not work without these, so they outlive their manifests. */
   private static final Set<String> ESSENTIAL =
       Set.of("coredns", "vpc-cni", "kube-proxy", "eks-pod-identity-agent");
@@ -35,7 +34,7 @@ public final class ManagedAddon implements Addon {
       "Correct the cause or the spec, or set the annotation %s to try again."
           .formatted(Api.RECONCILE_AT);
 
-  private final AddonContext site;
+  private final AddonContext context;
   private final ManagedAddonSpec spec;
   private final ClusterId.Eks cluster;
   private final Lazy<EksAddon> api;
@@ -44,15 +43,15 @@ public final class ManagedAddon implements Addon {
   private final Lazy<EksAddon.Settings> wanted;
   private Optional<AddonStatus.Request> lastRequest;
 
-  public ManagedAddon(AddonContext site, ManagedAddonSpec spec) {
-    this.site = site;
+  ManagedAddon(AddonContext context, ManagedAddonSpec spec) {
+    this.context = context;
     this.spec = spec;
-    cluster = site.eksId();
-    api = new Lazy<>(() -> new EksAddon(site.eks().get(), spec.name()));
+    cluster = EksAddons.clusterId(context);
+    api = new Lazy<>(() -> new EksAddon(EksAddons.cluster(context).get(), spec.name()));
     live = new Lazy<>(() -> api.get().describe());
-    settings = new Lazy<>(() -> new ManagedSettings(site, spec, api.get(), live.get()));
+    settings = new Lazy<>(() -> new ManagedSettings(context, spec, api.get(), live.get()));
     wanted = new Lazy<>(() -> settings.get().wanted());
-    lastRequest = Optional.ofNullable(site.resource().lastStatus().lastRequest());
+    lastRequest = Optional.ofNullable(context.resource().lastStatus().lastRequest());
   }
 
   @Override
@@ -65,7 +64,7 @@ public final class ManagedAddon implements Addon {
                     () ->
                         wanted.get().podRoles().isEmpty()
                             ? Finding.FINE
-                            : EksAddon.podIdentityAgent(site.eks().get()))
+                            : EksAddon.podIdentityAgent(EksAddons.cluster(context).get()))
                 .needs(valid));
     steps.add(
         new Step("the EKS add-on", () -> live.get().map(this::observe).orElseGet(this::create))
@@ -101,10 +100,10 @@ public final class ManagedAddon implements Addon {
 
   private void requireValid() {
     if (live.get().filter(found -> !found.madeByOperator()).isPresent()) {
-      site.requireAdopt("The " + api.get());
+      context.requireAdopt("The " + api.get());
     }
     if (live.get().isEmpty()) {
-      SecondCopy.refuseManaged(site, wanted.get().configuration());
+      ManagedTwins.refuseManaged(context, wanted.get().configuration());
     }
     if (!changes().isEmpty()) {
       settings.get().check(wanted.get().configuration());
@@ -137,7 +136,7 @@ public final class ManagedAddon implements Addon {
     boolean tried =
         lastRequest
             .map(request -> request.fingerprint().equals(fingerprint()))
-            .orElseGet(() -> !site.resource().newlyAsked());
+            .orElseGet(() -> !context.resource().newlyAsked());
     if (found.status().equals("CREATE_FAILED")) {
       if (tried || !found.madeByOperator()) {
         throw unhealthy(
@@ -207,8 +206,8 @@ public final class ManagedAddon implements Addon {
         List.of(
                 cluster,
                 wanted.get().version(),
-                site.resource().getMetadata().getGeneration(),
-                site.resource().annotation(Api.RECONCILE_AT))
+                context.resource().getMetadata().getGeneration(),
+                context.resource().annotation(Api.RECONCILE_AT))
             .toString(),
         12);
   }

@@ -33,7 +33,7 @@ final class ManagedSettings {
   /** By each number in turn, so that eksbuild.10 comes after eksbuild.9. */
   private static final Comparator<String> AGE = (a, b) -> Arrays.compare(numbers(a), numbers(b));
 
-  private final AddonContext site;
+  private final AddonContext context;
   private final ManagedAddonSpec spec;
   private final EksAddon api;
   private final Optional<EksAddon.Live> live;
@@ -41,14 +41,14 @@ final class ManagedSettings {
   private final Lazy<EksAddon.Terms> terms;
 
   ManagedSettings(
-      AddonContext site, ManagedAddonSpec spec, EksAddon api, Optional<EksAddon.Live> live) {
-    this.site = site;
+      AddonContext context, ManagedAddonSpec spec, EksAddon api, Optional<EksAddon.Live> live) {
+    this.context = context;
     this.spec = spec;
     this.api = api;
     this.live = live;
     String resolved =
         live.map(found -> found.settings().version())
-            .filter(installed -> spec.version() == null || installed.equals(spec.version()))
+            .filter(current -> spec.version() == null || current.equals(spec.version()))
             .orElseGet(() -> resolve(spec, api));
     version = resolved;
     terms = new Lazy<>(() -> api.terms(resolved));
@@ -67,12 +67,12 @@ final class ManagedSettings {
         spec.configuration() == null
             ? base.configuration()
             : Values.inline(spec.configuration(), "spec.managed.configuration").tree();
-    AddonRole role = site.spec().roleOrDefault();
+    AddonRole role = context.spec().roleOrDefault();
     String arn = role.arn();
     if (arn == null) {
       return new EksAddon.Settings(version, configuration, base.irsaRole(), base.podRoles());
     }
-    site.eks().get().requireAllowed(arn, "spec.role.arn");
+    EksAddons.cluster(context).get().requireAllowed(arn, "spec.role.arn");
     boolean irsa =
         role.identity() == null
             ? base.irsaRole().isPresent()

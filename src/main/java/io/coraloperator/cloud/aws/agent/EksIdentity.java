@@ -46,7 +46,7 @@ public final class EksIdentity implements AgentIdentity {
 
   public EksIdentity(Situation situation, ClusterId.Eks id) {
     this.situation = situation;
-    cluster = situation.cluster().cloud(EksCluster.class);
+    cluster = situation.cluster().inCloud(EksCluster.class);
     policy = new EksPolicy(id);
     CoralCluster resource = situation.cluster().resource();
     Optional<EksOptions> options = Optional.ofNullable(resource.getSpec().eks());
@@ -56,7 +56,9 @@ public final class EksIdentity implements AgentIdentity {
             cluster,
             new RoleRequest(
                 new AccountRoles(
-                    situation.live(), new Workload(AGENT, AGENT), situation.cluster()::seemsGone),
+                    situation.live(),
+                    new Workload(VendorNames.AGENT, VendorNames.AGENT),
+                    situation.cluster()::seemsGone),
                 "",
                 Stream.of(id.name(), id.name() + "-" + id.region())
                     .map(name -> VendorNames.identity(name, LONGEST_ROLE_NAME))
@@ -89,7 +91,8 @@ public final class EksIdentity implements AgentIdentity {
   @Override
   public Binding binding() {
     Restart.Injection pods = EksInjection.of(agent);
-    String annotation = agent.identity() == EksOptions.Identity.IRSA ? Binding.AWS_ROLE : null;
+    String annotation =
+        agent.identity() == EksOptions.Identity.IRSA ? EksInjection.ROLE_ANNOTATION : null;
     return new Binding(annotation, pods.variable(), pods.value(), pods.effectiveAt(), pods.rule());
   }
 

@@ -3,6 +3,7 @@ package io.coraloperator.cloud.aws.agent;
 import static java.util.stream.Collectors.joining;
 
 import io.coraloperator.api.FieldChange;
+import io.coraloperator.cloud.aws.EksCluster;
 import io.coraloperator.cloud.aws.pool.ScalingGroup;
 import io.coraloperator.cloud.pool.MinimumTags;
 import io.coraloperator.plan.Change;
@@ -95,6 +96,6 @@ final class EksMinimums {
   }
 
   private static Optional<MinimumTags.Restore> restoreOf(ScalingGroup group) {
-    return MinimumTags.EKS.restore(group.tags(), group.minimum(), group.maximum());
+    return EksCluster.MINIMUM_TAGS.restore(group.tags(), group.minimum(), group.maximum());
   }
 }

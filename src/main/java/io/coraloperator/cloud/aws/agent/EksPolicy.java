@@ -1,10 +1,10 @@
 package io.coraloperator.cloud.aws.agent;
 
 import io.coraloperator.api.cluster.ClusterId;
+import io.coraloperator.cloud.aws.EksCluster;
 import io.coraloperator.cloud.aws.iam.Grant;
 import io.coraloperator.cloud.aws.iam.PolicyDocument;
 import io.coraloperator.cloud.aws.iam.Statement;
-import io.coraloperator.cloud.pool.MinimumTags;
 import io.coraloperator.support.Text;
 import java.util.List;
 import java.util.Locale;
@@ -89,8 +89,8 @@ record EksPolicy(ClusterId.Eks cluster) {
         .when(
             "ForAllValues:StringEquals",
             "aws:TagKeys",
-            MinimumTags.EKS.original(),
-            MinimumTags.EKS.lowered())
+            EksCluster.MINIMUM_TAGS.original(),
+            EksCluster.MINIMUM_TAGS.lowered())
         .when("Null", "aws:TagKeys", "false");
   }
 

@@ -19,13 +19,12 @@ import org.apache.commons.lang3.StringUtils;
  * @param clusterGone asked when a read fails, since a cluster that is gone names none
  */
 public record AccountRoles(LiveObjects live, Workload workload, BooleanSupplier clusterGone) {
-  private static final String IRSA = "eks.amazonaws.com/role-arn";
 
   /** Stands in for the tags of a new role that is not the operator's to tag. */
   private static final String FORMER = Api.GROUP + "/former-roles";
 
   Optional<String> irsaArn() {
-    return annotation(IRSA);
+    return annotation(EksInjection.ROLE_ANNOTATION);
   }
 
   List<String> formerArns() {

@@ -9,6 +9,12 @@ import io.coraloperator.helm.RestartRule;
  * it.
  */
 public final class EksInjection {
+  /** On a service account, gives its pods a role by IRSA. */
+  public static final String ROLE_ANNOTATION = "eks.amazonaws.com/role-arn";
+
+  /** What a pod then has in its environment. */
+  public static final String ROLE_VARIABLE = "AWS_ROLE_ARN";
+
   private EksInjection() {}
 
   public static Restart.Injection of(WorkloadRole role) {
@@ -29,7 +35,7 @@ public final class EksInjection {
   /** The annotated role may be in another AWS account. */
   public static Restart.Injection byIrsa(WorkloadRole role, String annotatedArn) {
     return new Restart.Injection(
-        "AWS_ROLE_ARN",
+        ROLE_VARIABLE,
         annotatedArn,
         true,
         role.effectiveAt(),

@@ -3,6 +3,7 @@ package io.coraloperator.cloud.aws.iam;
 import io.coraloperator.api.FieldChange;
 import io.coraloperator.api.account.AwsAccess;
 import io.coraloperator.cloud.Ownership;
+import io.coraloperator.cloud.Tags;
 import io.coraloperator.cloud.aws.Owner;
 import io.coraloperator.cloud.aws.Service;
 import io.coraloperator.plan.Change;
@@ -38,7 +39,7 @@ public final class IamRole {
   private final String name;
 
   private RolePolicies policies;
-  private final Map<String, String> tags = Owner.anyCase(Map.of());
+  private final Map<String, String> tags = Tags.anyCase(Map.of());
   private @Nullable Role live;
   private boolean lostClusterTag;
   private PolicyDocument trust = PolicyDocument.EMPTY;

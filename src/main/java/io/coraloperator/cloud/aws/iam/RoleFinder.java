@@ -1,9 +1,9 @@
 package io.coraloperator.cloud.aws.iam;
 
-import io.coraloperator.api.Api;
 import io.coraloperator.api.account.CoralAccount;
 import io.coraloperator.cloud.Ownership;
 import io.coraloperator.cloud.aws.Owner;
+import io.coraloperator.coral.VendorNames;
 import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
@@ -131,7 +131,7 @@ final class RoleFinder {
           "The role %s exists and is for something else, or is not tagged %s=%s. Name another role; or, to use this one as it is, have it added to spec.allowedRoles of CoralAccount %s."
               .formatted(
                   role.arn(),
-                  Api.CLUSTER_TAG,
+                  VendorNames.CLUSTER_TAG,
                   owner.cluster().arn(),
                   account.getMetadata().getName()));
     }
@@ -164,7 +164,10 @@ final class RoleFinder {
           Reason.FOREIGN_OBJECT,
           "The service account %s has the role %s, which is not tagged %s=%s. To keep that role, name it in the manifest and allow it in spec.allowedRoles of the CoralAccount. To replace it, name a new one."
               .formatted(
-                  request.workload(), stranger.get(), Api.CLUSTER_TAG, owner.cluster().arn()));
+                  request.workload(),
+                  stranger.get(),
+                  VendorNames.CLUSTER_TAG,
+                  owner.cluster().arn()));
     }
     return Stream.concat(
             at(request.lastRoleArn()).stream(), request.defaultNames().stream().map(this::read))
@@ -177,7 +180,7 @@ final class RoleFinder {
                     "The IAM roles %s exist and are not tagged %s=%s, so they are somebody else's. Give a free role name in the manifest, or delete one of them."
                         .formatted(
                             String.join(" and ", request.defaultNames()),
-                            Api.CLUSTER_TAG,
+                            VendorNames.CLUSTER_TAG,
                             owner.cluster().arn())));
   }
 

@@ -17,10 +17,14 @@ import java.util.stream.Stream;
  */
 record RoleRemoval(Lazy<RoleFinder> finder, Lazy<Association> association, List<String> policies) {
   List<Step> steps() {
+
     var search = new Lazy<>(() -> finder.get().all());
     Supplier<List<IamRole>> roles = () -> search.get().roles();
     Step rights = new Step("the IAM policy", () -> forEach(roles.get(), this::revoke));
-    Step unbound = new Step("the Pod Identity association", () -> unbind(roles));
+    Step unbound =
+        new Step(
+            "the Pod Identity association",
+            () -> unbinds(roles) ? Finding.needed(association.get().delete()) : Finding.FINE);
     Step deleted = new Step("the IAM role", () -> forEach(roles.get(), this::discard));
     Step complete =
         Step.check(
@@ -52,14 +56,17 @@ record RoleRemoval(Lazy<RoleFinder> finder, Lazy<Association> association, List<
         || (role.ownership() == Ownership.ADOPTED && revoke(role).findAny().isEmpty());
   }
 
-  private Finding unbind(Supplier<List<IamRole>> roles) {
+  /** Whether {@link #steps} deletes the workload's association. */
+  boolean unbinds() {
+    return unbinds(() -> finder.get().all().roles());
+  }
+
+  private boolean unbinds(Supplier<List<IamRole>> roles) {
     Association found = association.get();
-    boolean goes =
-        found.isMadeByOperator()
-            || (!found.servesAnotherEnd()
-                && roles.get().stream()
-                    .anyMatch(role -> role.ownership() == Ownership.MADE && found.leadsTo(role)));
-    return goes ? Finding.needed(found.delete()) : Finding.FINE;
+    return found.isMadeByOperator()
+        || (!found.servesAnotherEnd()
+            && roles.get().stream()
+                .anyMatch(role -> role.ownership() == Ownership.MADE && found.leadsTo(role)));
   }
 
   private Stream<Change> revoke(IamRole role) {

@@ -62,6 +62,11 @@ public final class WorkloadRole {
     return association.get().id();
   }
 
+  /** The association that {@link #remove} leaves in place. */
+  public Optional<String> foreignAssociationId() {
+    return associationId().filter(_ -> !removal.unbinds());
+  }
+
   /** From when new pods are sure to feel the last change of the association, or its absence. */
   public Instant effectiveAt() {
     return association.get().settledAt();
@@ -131,7 +136,7 @@ public final class WorkloadRole {
   /** What makes EKS give the role to the workload's pods, but for IRSA's annotation. */
   public List<Step> binding(List<Step> after) {
     var agent = new Lazy<>(() -> new PodIdentityAgent(cluster.get()));
-    Step installed =
+    Step addon =
         new Step(
                 "the Pod Identity add-on",
                 () -> identity() == Identity.IRSA ? Finding.FINE : agent.get().installed())
@@ -143,9 +148,9 @@ public final class WorkloadRole {
                     identity() == Identity.IRSA
                         ? OidcProvider.registered(cluster.get())
                         : agent.get().running())
-            .needs(installed);
+            .needs(addon);
     return List.of(
-        installed, issuer, new Step("the Pod Identity association", this::associate).needs(issuer));
+        addon, issuer, new Step("the Pod Identity association", this::associate).needs(issuer));
   }
 
   /**

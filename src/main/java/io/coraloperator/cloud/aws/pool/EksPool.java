@@ -47,7 +47,7 @@ public record EksPool(EksCluster cluster, NodePoolSpec spec) implements CloudPoo
 
   @Override
   public Optional<MinimumTags> minimumTags() {
-    return Optional.of(MinimumTags.EKS);
+    return Optional.of(EksCluster.MINIMUM_TAGS);
   }
 
   /** EKS puts its own labels on the nodes, and lists none of them on the group. */

@@ -12,6 +12,9 @@ import java.util.List;
 
 /** The agent on AKS: a managed identity that trusts its service account and holds Coral's role. */
 public final class AksIdentity implements AgentIdentity {
+  /** On a service account, names the managed identity of its pods. */
+  public static final String CLIENT_ANNOTATION = "azure.workload.identity/client-id";
+
   private final AksView view;
   private final AksPrincipal principal;
   private final AksLowering lowering;
@@ -52,7 +55,7 @@ public final class AksIdentity implements AgentIdentity {
   public Binding binding() {
     String clientId = view.agent().map(ManagedIdentity::clientId).orElse(FieldChange.KNOWN_LATER);
     return new Binding(
-        Binding.AZURE_CLIENT, "AZURE_CLIENT_ID", clientId, Instant.EPOCH, RestartRule.IF_LACKING);
+        CLIENT_ANNOTATION, "AZURE_CLIENT_ID", clientId, Instant.EPOCH, RestartRule.IF_LACKING);
   }
 
   @Override

@@ -1,9 +1,9 @@
 package io.coraloperator.cloud.azure.agent;
 
 import io.coraloperator.api.FieldChange;
-import io.coraloperator.cloud.azure.Tags;
+import io.coraloperator.cloud.Tags;
+import io.coraloperator.cloud.azure.AksCluster;
 import io.coraloperator.cloud.azure.pool.AgentPool;
-import io.coraloperator.cloud.pool.MinimumTags;
 import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Step;
@@ -51,11 +51,11 @@ final class AksMinimums {
   }
 
   private static AgentPool restored(AgentPool pool) {
-    return MinimumTags.AKS
+    return AksCluster.MINIMUM_TAGS
         .restore(pool.tags(), pool.minimum(), pool.maximum())
         .map(
             restore -> {
-              Map<String, String> tags = Tags.of(pool.tags());
+              Map<String, String> tags = Tags.anyCase(pool.tags());
               restore.tagKeys().forEach(tags::remove);
               return pool.with(
                   restore.raiseTo() == null ? pool.minimum() : restore.raiseTo(), tags);

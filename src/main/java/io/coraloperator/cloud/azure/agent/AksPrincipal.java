@@ -2,12 +2,11 @@ package io.coraloperator.cloud.azure.agent;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.coraloperator.api.Api;
 import io.coraloperator.api.FieldChange;
 import io.coraloperator.cloud.ClusterTag;
-import io.coraloperator.cloud.agent.AgentIdentity;
+import io.coraloperator.cloud.OwnerTags;
+import io.coraloperator.cloud.Ownership;
 import io.coraloperator.cloud.azure.ManagedCluster;
-import io.coraloperator.cloud.azure.Tags;
 import io.coraloperator.cloud.azure.identity.FederatedCredential;
 import io.coraloperator.cloud.azure.identity.ManagedIdentities;
 import io.coraloperator.cloud.azure.identity.ManagedIdentity;
@@ -31,7 +30,7 @@ import java.util.stream.Stream;
  * How the agent signs in: the cluster's issuer, the managed identity and its federated credential.
  */
 final class AksPrincipal {
-  private static final String CREDENTIAL = "zoorik-agent";
+  private static final String CREDENTIAL = VendorNames.AGENT;
 
   private final AksView view;
   private final Lazy<List<FederatedCredential>> credentials = new Lazy<>(this::listCredentials);
@@ -41,27 +40,29 @@ final class AksPrincipal {
   }
 
   void requireUsable() {
-    if (view.maker() == AksView.Maker.NOBODY_YET && view.situation.adoptedAgent().getAsBoolean()) {
+    if (view.identity.get().isEmpty() && view.situation.adoptedAgent().getAsBoolean()) {
       view.situation
           .live()
-          .get(ServiceAccount.class, AgentIdentity.AGENT, AgentIdentity.AGENT)
-          .map(
-              account ->
-                  account.getMetadata().getAnnotations().get(AgentIdentity.Binding.AZURE_CLIENT))
+          .get(ServiceAccount.class, VendorNames.AGENT, VendorNames.AGENT)
+          .map(account -> account.getMetadata().getAnnotations().get(AksIdentity.CLIENT_ANNOTATION))
           .filter(clientId -> !clientId.equalsIgnoreCase(view.remembered().clientId()))
           .ifPresent(
               clientId -> {
                 throw new Problem(
                     Reason.FOREIGN_OBJECT,
                     "The agent runs as the client %s, which is not the managed identity %s. To move it to a new identity, remove the annotation %s from its service account; then revoke the old identity's rights yourself."
-                        .formatted(clientId, name(), AgentIdentity.Binding.AZURE_CLIENT));
+                        .formatted(clientId, name(), AksIdentity.CLIENT_ANNOTATION));
               });
     }
-    if (view.maker() == AksView.Maker.SOMEONE_ELSE) {
+    if (view.identityIs(Ownership.FOREIGN)) {
       throw new Problem(
           Reason.FOREIGN_OBJECT,
           "The managed identity %s in resource group %s is not tagged for this cluster, so it is left alone. If the agent should use it, tag it %s=%s; otherwise delete it."
-              .formatted(name(), view.id.resourceGroup(), Api.CLUSTER_TAG, ClusterTag.of(view.id)));
+              .formatted(
+                  name(),
+                  view.id.resourceGroup(),
+                  VendorNames.CLUSTER_TAG,
+                  ClusterTag.of(view.id)));
     }
   }
 
@@ -107,11 +108,8 @@ final class AksPrincipal {
       return Finding.FINE;
     }
     Map<String, String> before = view.agent().map(ManagedIdentity::tags).orElse(Map.of());
-    Map<String, String> tags = Tags.of(before);
-    tags.putAll(view.azure().account().tags());
-    tags.put(Api.MAKER_TAG, Api.OPERATOR);
-    tags.put(
-        Api.CLUSTER_TAG, before.getOrDefault(Api.CLUSTER_TAG, ClusterTag.of(view.azure().id())));
+    String cluster = before.getOrDefault(VendorNames.CLUSTER_TAG, ClusterTag.of(view.azure().id()));
+    Map<String, String> tags = new OwnerTags(cluster).over(before, view.azure().account().tags());
     var fields = new ArrayList<>(FieldChange.between("tags.", before, tags));
     String object = "Managed identity " + name();
     if (view.agent().isPresent()) {
@@ -151,7 +149,7 @@ final class AksPrincipal {
 
   /** Only an identity that the operator made is deleted. Its credentials go with it. */
   Finding removed(Runnable first) {
-    if (view.maker() != AksView.Maker.OPERATOR) {
+    if (!view.identityIs(Ownership.MADE)) {
       return Finding.FINE;
     }
     String name = view.agent().orElseThrow().name();

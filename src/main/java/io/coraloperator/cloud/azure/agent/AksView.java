@@ -2,11 +2,12 @@ package io.coraloperator.cloud.azure.agent;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.coraloperator.api.Api;
 import io.coraloperator.api.cluster.AksOptions;
 import io.coraloperator.api.cluster.ClusterId;
 import io.coraloperator.api.cluster.CoralCluster;
 import io.coraloperator.cloud.ClusterTag;
+import io.coraloperator.cloud.OwnerTags;
+import io.coraloperator.cloud.Ownership;
 import io.coraloperator.cloud.agent.AgentIdentity;
 import io.coraloperator.cloud.azure.AksCluster;
 import io.coraloperator.cloud.azure.Scopes;
@@ -28,14 +29,6 @@ import java.util.stream.Stream;
 final class AksView {
   private static final int LONGEST_NAME = 128;
 
-  /** Who made the identity that has the agent's name. */
-  enum Maker {
-    NOBODY_YET,
-    OPERATOR,
-    VENDOR_TOOLS,
-    SOMEONE_ELSE
-  }
-
   final ClusterId.Aks id;
   final String scope;
   final Optional<Boolean> lowerMinimums;
@@ -55,7 +48,7 @@ final class AksView {
     lowerMinimums = situation.lowerMinimums();
     options = requireNonNullElse(resource.getSpec().aks(), new AksOptions(null, List.of(), false));
 
-    azure = situation.cluster().cloud(AksCluster.class);
+    azure = situation.cluster().inCloud(AksCluster.class);
     identity = new Lazy<>(() -> azure().identities().find(identityName(id)));
     roles = new Lazy<>(() -> azure().roles().assignableAt(id.toString()));
     assignments = new Lazy<>(() -> azure().assignments().around(id.toString()));
@@ -89,17 +82,18 @@ final class AksView {
     return !lowerMinimums.orElse(true);
   }
 
-  Maker maker() {
-    return identity.get().map(found -> maker(found.tags())).orElse(Maker.NOBODY_YET);
+  /** Whether the identity that has the agent's name exists, and is held in this way. */
+  boolean identityIs(Ownership ownership) {
+    return identity.get().filter(found -> ownership(found.tags()) == ownership).isPresent();
   }
 
   boolean adopted() {
-    return maker() == Maker.VENDOR_TOOLS;
+    return identityIs(Ownership.ADOPTED);
   }
 
   /** The identity, unless it is someone else's. */
   Optional<ManagedIdentity> agent() {
-    return identity.get().filter(_ -> maker() != Maker.SOMEONE_ELSE);
+    return identity.get().filter(_ -> !identityIs(Ownership.FOREIGN));
   }
 
   boolean isAgents(RoleAssignment assignment) {
@@ -125,13 +119,10 @@ final class AksView {
     return roles.get().stream().filter(role -> role.guid().equalsIgnoreCase(guid)).findFirst();
   }
 
-  private Maker maker(Map<String, String> tags) {
-    String cluster = tags.get(Api.CLUSTER_TAG);
-    boolean forThisCluster = ClusterTag.of(id).equalsIgnoreCase(cluster);
+  private Ownership ownership(Map<String, String> tags) {
     // No other cluster gives this name in this group, so a lost cluster tag is only drift.
-    if (Api.OPERATOR.equals(tags.get(Api.MAKER_TAG)) && (forThisCluster || cluster == null)) {
-      return Maker.OPERATOR;
-    }
-    return forThisCluster ? Maker.VENDOR_TOOLS : Maker.SOMEONE_ELSE;
+    return OwnerTags.lostClusterTag(tags)
+        ? Ownership.MADE
+        : new OwnerTags(ClusterTag.of(id)).ownership(tags);
   }
 }

@@ -1,7 +1,7 @@
 package io.coraloperator.cloud.azure.identity;
 
 import com.azure.resourcemanager.msi.fluent.models.IdentityInner;
-import io.coraloperator.cloud.azure.Tags;
+import io.coraloperator.cloud.Tags;
 import java.util.Map;
 
 /** A user-assigned managed identity. Its tags are looked up in any letter case. */
@@ -13,6 +13,6 @@ public record ManagedIdentity(
         identity.name(),
         identity.clientId().toString(),
         identity.principalId().toString(),
-        Tags.of(identity.tags()));
+        Tags.anyCase(identity.tags()));
   }
 }

@@ -2,8 +2,8 @@ package io.coraloperator.cloud.azure.pool;
 
 import com.azure.resourcemanager.containerservice.fluent.models.AgentPoolInner;
 import com.azure.resourcemanager.containerservice.models.ManagedClusterAgentPoolProfile;
+import io.coraloperator.cloud.Tags;
 import io.coraloperator.cloud.azure.ManagedCluster;
-import io.coraloperator.cloud.azure.Tags;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,7 @@ public record AgentPool(
         pool.name(),
         autoscaled ? pool.minCount() : null,
         autoscaled ? pool.maxCount() : null,
-        Tags.of(pool.tags()),
+        Tags.anyCase(pool.tags()),
         pool.provisioningState());
   }
 
@@ -37,7 +37,7 @@ public record AgentPool(
         pool.name(),
         autoscaled ? pool.minCount() : null,
         autoscaled ? pool.maxCount() : null,
-        Tags.of(pool.tags()),
+        Tags.anyCase(pool.tags()),
         pool.provisioningState());
   }
 

@@ -16,6 +16,7 @@ import io.coraloperator.api.nodepool.AksPoolOptions;
 import io.coraloperator.api.nodepool.NodePoolSpec;
 import io.coraloperator.api.nodepool.NodeTaint;
 import io.coraloperator.cloud.azure.AksApi;
+import io.coraloperator.cloud.azure.AksCluster;
 import io.coraloperator.cloud.pool.CloudPool;
 import io.coraloperator.cloud.pool.LivePool;
 import io.coraloperator.cloud.pool.MinimumTags;
@@ -60,7 +61,7 @@ public final class AksPool implements CloudPool {
 
   @Override
   public Optional<MinimumTags> minimumTags() {
-    return Optional.of(MinimumTags.AKS);
+    return Optional.of(AksCluster.MINIMUM_TAGS);
   }
 
   @Override

@@ -27,25 +27,25 @@ public final class OkeAutoscalerAccess implements ServiceAccess {
   private static final List<String> PER_NODE_LABELS =
       List.of("displayName", "hostname", "internal_addr", "oci.oraclecloud.com/fault-domain");
 
-  private final InstalledService installed;
+  private final InstalledService service;
   private final AutoscalerSpec autoscaler;
   private final OkeAutoscalerSpec spec;
   private final Supplier<OkeCluster> cluster;
   private final Lazy<AutoscalerRights> rights;
   private final OkePools pools;
 
-  public OkeAutoscalerAccess(InstalledService installed, AutoscalerSpec autoscaler) {
-    this.installed = installed;
+  public OkeAutoscalerAccess(InstalledService service, AutoscalerSpec autoscaler) {
+    this.service = service;
     this.autoscaler = autoscaler;
     spec = requireNonNullElse(autoscaler.oke(), OkeAutoscalerSpec.DEFAULTS);
-    cluster = installed.site.cluster().cloud(OkeCluster.class);
+    cluster = service.context.cluster().inCloud(OkeCluster.class);
     rights = new Lazy<>(() -> new AutoscalerRights(cluster.get()));
-    pools = new OkePools(installed.site, cluster, spec);
+    pools = new OkePools(service.context, cluster, spec);
   }
 
   @Override
   public void check() {
-    AddonSpec addon = installed.site.spec();
+    AddonSpec addon = service.context.spec();
     if (addon.role() != null || addon.fargate() != null || autoscaler.discoveryTags() != null) {
       throw new Problem(
           Reason.INVALID_SPEC,
@@ -94,8 +94,8 @@ public final class OkeAutoscalerAccess implements ServiceAccess {
                       rights
                           .get()
                           .grantToWorkload(
-                              installed.name.namespace(),
-                              installed.serviceAccount,
+                              service.name.namespace(),
+                              service.serviceAccount,
                               pools.areInstancePools()))
               .owning()
               .needs(after));

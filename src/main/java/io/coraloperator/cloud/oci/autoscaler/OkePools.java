@@ -25,18 +25,18 @@ final class OkePools {
   /** An entry of the chart's autoscalingGroups, which becomes --nodes=min:max:ocid. */
   record Group(String name, int minSize, int maxSize) {}
 
-  private final AddonContext site;
+  private final AddonContext context;
   private final OkeAutoscalerSpec spec;
   private final Lazy<Set<String>> declared;
   private final Lazy<List<PoolSummary>> live;
 
-  OkePools(AddonContext site, Supplier<OkeCluster> cluster, OkeAutoscalerSpec spec) {
-    this.site = site;
+  OkePools(AddonContext context, Supplier<OkeCluster> cluster, OkeAutoscalerSpec spec) {
+    this.context = context;
     this.spec = spec;
     declared =
         new Lazy<>(
             () ->
-                site.pools().stream()
+                context.pools().get().stream()
                     .filter(pool -> !pool.isMarkedForDeletion())
                     .map(pool -> pool.getSpec().name())
                     .collect(Collectors.toSet()));
@@ -68,7 +68,7 @@ final class OkePools {
       throw new Problem(
           Reason.NO_HOSTING_POOL,
           "No node pool of CoralCluster %s hosts the autoscaler. Set spec.oke.autoscaler to allowed on a CoralNodePool with at least one node."
-              .formatted(site.resource().clusterName()));
+              .formatted(context.resource().clusterName()));
     }
     if (spec.identity() == OkeAutoscalerSpec.Identity.INSTANCE_PRINCIPAL) {
       hosts.stream()

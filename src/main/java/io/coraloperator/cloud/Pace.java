@@ -1,4 +1,4 @@
-package io.coraloperator.nodepool;
+package io.coraloperator.cloud;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -9,7 +9,7 @@ import java.time.Instant;
  * Hands out turns at a steady rate, after a first burst. Nobody blocks: each is told when to come
  * back.
  */
-final class Pace {
+public final class Pace {
   private final Duration gap;
   private final Duration burst;
 
@@ -19,13 +19,13 @@ final class Pace {
 
   private Instant next = Instant.MIN;
 
-  Pace(int burst, Duration gap) {
+  public Pace(int burst, Duration gap) {
     this.gap = gap;
     this.burst = gap.multipliedBy(burst);
   }
 
   /** Zero once it is this caller's turn, which is then used up. */
-  synchronized Duration untilTurnOf(String caller, Instant now) {
+  public synchronized Duration untilTurnOf(String caller, Instant now) {
     Instant turn = turns.get(caller, _ -> reserve(now));
     if (turn.isAfter(now)) {
       return Duration.between(now, turn);

@@ -1,31 +1,28 @@
-package io.coraloperator.account;
+package io.coraloperator.api.account;
 
-import io.coraloperator.api.account.AccountSpec;
-import io.coraloperator.api.account.AccountStatus;
-import io.coraloperator.api.account.SignInRecord;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A section of a CoralAccount. */
-enum CloudSection {
+/** One cloud's fields in a CoralAccount's spec and status. */
+public enum CloudSection {
   AWS("AWS", "AwsReady"),
   AZURE("Azure", "AzureReady"),
   OCI("OCI", "OciReady");
 
-  final String title;
-  final String condition;
+  public final String title;
+  public final String condition;
 
   CloudSection(String title, String condition) {
     this.title = title;
     this.condition = condition;
   }
 
-  static List<CloudSection> declaredIn(AccountSpec spec) {
+  public static List<CloudSection> declaredIn(AccountSpec spec) {
     return Stream.of(values()).filter(cloud -> cloud.isIn(spec)).toList();
   }
 
-  boolean isIn(AccountSpec spec) {
+  public boolean isIn(AccountSpec spec) {
     return switch (this) {
       case AWS -> spec.aws() != null;
       case AZURE -> spec.azure() != null;
@@ -33,7 +30,7 @@ enum CloudSection {
     };
   }
 
-  @Nullable SignInRecord signInOf(AccountStatus status) {
+  public @Nullable SignInRecord signInOf(AccountStatus status) {
     return switch (this) {
       case AWS -> status.aws();
       case AZURE -> status.azure();

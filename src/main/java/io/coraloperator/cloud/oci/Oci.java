@@ -5,11 +5,18 @@ import static java.util.Objects.requireNonNull;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.coraloperator.api.SecretRef;
+import io.coraloperator.api.account.CloudSection;
 import io.coraloperator.api.account.CoralAccount;
 import io.coraloperator.api.account.OciAccess;
 import io.coraloperator.api.account.SignInRecord;
 import io.coraloperator.api.cluster.ClusterId;
+import io.coraloperator.api.cluster.ClusterStatus;
+import io.coraloperator.cloud.Cloud;
+import io.coraloperator.cloud.CloudCluster;
 import io.coraloperator.cloud.CloudTraffic;
+import io.coraloperator.cloud.addon.InstalledService;
+import io.coraloperator.cloud.addon.ServiceAccess;
+import io.coraloperator.cloud.oci.autoscaler.OkeAutoscalerAccess;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.RunContext;
@@ -19,9 +26,12 @@ import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The way into OCI. It names no class of the SDK, so none is loaded until an account needs it. */
+/**
+ * The way into OCI. It names no class of the SDK, so none is loaded until an account needs it.
+ * Coral removes no nodes on OKE, so its agent has no identity here.
+ */
 @Singleton
-public final class OciAccounts {
+public final class Oci implements Cloud {
   private final Trust trust;
   private final CloudTraffic traffic;
   private final Cache<Key, OciAccount> accounts =
@@ -32,14 +42,25 @@ public final class OciAccounts {
 
   private record Key(String account, @Nullable String endpoint, @Nullable ApiKey apiKey) {}
 
-  OciAccounts(Trust trust, CloudTraffic traffic) {
+  Oci(Trust trust, CloudTraffic traffic) {
     this.trust = trust;
     this.traffic = traffic;
   }
 
-  /** {@code seenIn} is the compartment in which an earlier reconcile found the cluster. */
-  public OkeCluster open(
-      CoralAccount account, ClusterId.Oke id, @Nullable String seenIn, RunContext context) {
+  @Override
+  public String service() {
+    return "OKE";
+  }
+
+  @Override
+  public CloudSection section() {
+    return CloudSection.OCI;
+  }
+
+  @Override
+  public CloudCluster open(
+      CoralAccount account, ClusterId cluster, ClusterStatus last, RunContext context) {
+    var id = (ClusterId.Oke) cluster;
     String name = account.getMetadata().getName();
     OciAccess access = account.getSpec().oci();
     if (access == null) {
@@ -49,15 +70,26 @@ public final class OciAccounts {
               .formatted(name));
     }
     return new OkeCluster(
-        clients(name, access, context), account.getSpec(), id, seenIn, context.redactor());
+        clients(name, access, context),
+        account.getSpec(),
+        id,
+        last.compartmentId(),
+        context.redactor());
   }
 
   /** Asks IAM in the region of one of the account's clusters, or else in that of its login. */
+  @Override
   public SignInRecord verify(
-      CoralAccount account, Optional<ClusterId.Oke> cluster, RunContext context) {
+      CoralAccount account, Optional<ClusterId> cluster, RunContext context) {
     return clients(
             account.getMetadata().getName(), requireNonNull(account.getSpec().oci()), context)
-        .verify(cluster);
+        .verify(cluster.map(ClusterId.Oke.class::cast));
+  }
+
+  @Override
+  public Optional<ServiceAccess> serviceAccess(InstalledService service) {
+    return Optional.ofNullable(service.context.spec().clusterAutoscaler())
+        .map(spec -> new OkeAutoscalerAccess(service, spec));
   }
 
   private OciAccount clients(String name, OciAccess access, RunContext context) {

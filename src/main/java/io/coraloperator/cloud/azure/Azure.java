@@ -7,10 +7,18 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.coraloperator.api.SecretRef;
 import io.coraloperator.api.account.AzureAccess;
+import io.coraloperator.api.account.CloudSection;
 import io.coraloperator.api.account.CoralAccount;
 import io.coraloperator.api.account.SignInRecord;
 import io.coraloperator.api.cluster.ClusterId;
+import io.coraloperator.api.cluster.ClusterStatus;
+import io.coraloperator.api.nodepool.CoralNodePool;
+import io.coraloperator.cloud.Cloud;
+import io.coraloperator.cloud.CloudCluster;
 import io.coraloperator.cloud.CloudTraffic;
+import io.coraloperator.cloud.Pace;
+import io.coraloperator.cloud.agent.AgentIdentity;
+import io.coraloperator.cloud.azure.agent.AksIdentity;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
@@ -19,13 +27,26 @@ import io.coraloperator.support.Text;
 import io.coraloperator.support.Trust;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps one set of clients for each CoralAccount, until its settings or its secret change. */
+/**
+ * The way into Azure. It keeps one set of clients for each CoralAccount, until its settings or its
+ * secret change.
+ */
 @Singleton
-public final class AzureAccounts {
+public final class Azure implements Cloud {
   private static final String SECRET_KEY = "AZURE_CLIENT_SECRET";
 
+  // AKS allows a subscription 60 reads of pools at once, and then one a second. Drift checks take
+  // only part of that, which leaves room for edits, for the clusters' own calls and for Coral's
+  // agent.
+  private static final int POOL_BURST = 10;
+  private static final Duration POOL_GAP = Duration.ofMillis(1250);
+
+  private final Map<String, Pace> subscriptions = new ConcurrentHashMap<>();
   private final CloudTraffic traffic;
   private final Lazy<HttpClient> http;
   private final Cache<Key, AzureAccount> accounts =
@@ -33,12 +54,25 @@ public final class AzureAccounts {
 
   private record Key(String account, AzureAccess access, @Nullable String secretFingerprint) {}
 
-  AzureAccounts(Trust trust, CloudTraffic traffic) {
+  Azure(Trust trust, CloudTraffic traffic) {
     this.traffic = traffic;
     http = new Lazy<>(() -> Transport.create(trust.sslContext()));
   }
 
-  public AksCluster open(CoralAccount account, ClusterId.Aks id, RunContext context) {
+  @Override
+  public String service() {
+    return "AKS";
+  }
+
+  @Override
+  public CloudSection section() {
+    return CloudSection.AZURE;
+  }
+
+  @Override
+  public CloudCluster open(
+      CoralAccount account, ClusterId cluster, ClusterStatus last, RunContext context) {
+    var id = (ClusterId.Aks) cluster;
     String name = account.getMetadata().getName();
     AzureAccess access = account.getSpec().azure();
     if (access == null) {
@@ -59,12 +93,33 @@ public final class AzureAccounts {
   }
 
   /** Signs in afresh, since a token outlives the secret that it was got with. */
-  public SignInRecord verify(CoralAccount account, RunContext context) {
+  @Override
+  public SignInRecord verify(
+      CoralAccount account, Optional<ClusterId> cluster, RunContext context) {
     AzureAccess access = requireNonNull(account.getSpec().azure());
     var signIn =
         new SignIn(account.getMetadata().getName(), access, secret(access, context), http.get());
     var _ = signIn.token(signIn.resourceManager).blockOptional();
     return SignInRecord.verified(signIn.clientId, context.now());
+  }
+
+  @Override
+  public Optional<AgentIdentity.Provider> agentIdentities() {
+    return Optional.of(
+        new AgentIdentity.Provider(
+            AksIdentity.CLIENT_ANNOTATION,
+            (situation, id) -> new AksIdentity(situation, (ClusterId.Aks) id)));
+  }
+
+  @Override
+  public Duration postponement(CoralNodePool pool) {
+    return Optional.ofNullable(pool.lastStatus().live())
+        .flatMap(live -> Scopes.subscriptionOf(live.id()))
+        .map(
+            subscription ->
+                subscriptions.computeIfAbsent(subscription, _ -> new Pace(POOL_BURST, POOL_GAP)))
+        .map(pace -> pace.untilTurnOf(pool.qualifiedName(), traffic.clock().instant()))
+        .orElse(Duration.ZERO);
   }
 
   private static @Nullable String secret(AzureAccess access, RunContext context) {

@@ -1,4 +1,4 @@
-package io.coraloperator.nodepool;
+package io.coraloperator.cloud;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
