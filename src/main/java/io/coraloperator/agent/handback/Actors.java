@@ -1,9 +1,9 @@
 package io.coraloperator.agent.handback;
 
+import io.coraloperator.coral.VendorNames;
 import io.coraloperator.kube.ApiObject;
 import io.coraloperator.kube.Kind;
 import io.coraloperator.kube.ObjectApi;
-import io.coraloperator.coral.VendorNames;
 import io.coraloperator.plan.Finding;
 import java.time.Duration;
 import java.time.Instant;
