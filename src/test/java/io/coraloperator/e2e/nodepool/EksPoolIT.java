@@ -102,6 +102,20 @@ class EksPoolIT extends PoolTest {
   }
 
   @Test
+  void aPlanListsTheUpdateAndThenTheUpgrade() {
+    rig.setClusterVersion("1.33");
+    var pool = settle(declare("blue", "size: 1, kubernetesVersion: '1.33'"));
+    rig.setClusterVersion("1.34");
+    var mark = traffic.mark();
+
+    awaitReason(
+        pool.edit("spec: {mode: Plan, size: 2, kubernetesVersion: '1.34'}"), "ChangesPending");
+
+    assertThat(plan(pool)).containsExactly("Update Node group blue", "Upgrade Node group blue");
+    assertThat(cloudWrites(mark)).isEmpty();
+  }
+
+  @Test
   void aCustomImageIsUpgradedByItsTemplateAlone() {
     var mark = traffic.mark();
     var pool =
