@@ -91,7 +91,7 @@ public record Chart(
     return new Login(pair.substring(0, colon).strip(), password);
   }
 
-  String host() {
+  public String host() {
     return host(repository);
   }
 

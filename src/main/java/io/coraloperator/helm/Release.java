@@ -100,7 +100,7 @@ public final class Release {
 
   /** Whether the operator made the release, has upgraded it, or has taken it over. */
   public boolean managed() {
-    return takenOver() || current().flatMap(revision -> revision.stamp).isPresent();
+    return takenOver() || current().flatMap(revision -> revision.labels).isPresent();
   }
 
   /** Whether it is known to be managed for this purpose, whatever its chart is called. */
@@ -132,7 +132,7 @@ public final class Release {
   /** Refuses to take over a release while an upgrade would drop any of its values. */
   public void requireDeclared(Predicate<List<String>> declared, String field) {
     // Helm copies labels to the revisions that people make afterwards, whose values are theirs.
-    if ((managed() && isOwnerAtWork()) || current().flatMap(Revision::ownStamp).isPresent()) {
+    if ((managed() && isOwnerAtWork()) || current().flatMap(Revision::ownLabels).isPresent()) {
       return;
     }
     List<String> missing =

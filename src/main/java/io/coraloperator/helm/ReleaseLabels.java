@@ -11,7 +11,7 @@ import org.apache.commons.lang3.math.NumberUtils;
 
 /**
  * The labels that the operator puts on a revision. Helm copies labels to later revisions, whoever
- * makes them, so the stamp holds the number of the revision that it was meant for.
+ * makes them, so they hold the number of the revision that they were meant for.
  *
  * @param created whether the operator made the release, rather than took it over
  * @param attempt changes with each request for a reconcile
@@ -64,7 +64,7 @@ record ReleaseLabels(boolean created, int revision, String attempt, String chart
     return Text.fingerprint(chart.toString(), 12);
   }
 
-  String labels() {
+  String text() {
     return (created ? CREATED_BY + "=" + OPERATOR + "," : "")
         + "%s=%d,%s=%s,%s=%s,%s=%s"
             .formatted(

@@ -31,7 +31,6 @@ import org.apache.commons.lang3.math.NumberUtils;
 
 /** Helm's release Secrets, read directly so that a settled release starts no process. */
 public final class Releases {
-  static final String INTERRUPTED = "interrupted before it finished";
 
   private static final ObjectMapper BOUNDED =
       new ObjectMapper(
@@ -124,6 +123,11 @@ public final class Releases {
             "sh.helm.release.v1.%s.v%d".formatted(revision.release.name(), revision.number()));
   }
 
+  /** The hook that helm has started and not seen end, as in "Job migrate". */
+  public static Optional<String> runningHook(Target target, ReleaseName release) {
+    return latest(target, release).flatMap(Revision::runningHook);
+  }
+
   /** Helm refuses to act while a revision is pending, and never gives up on one by itself. */
   static void markFailed(Target target, Revision revision) {
     Secret record = target.call(api -> recordOf(revision, api).require());
@@ -134,7 +138,7 @@ public final class Releases {
     payload
         .withObjectProperty("info")
         .put("status", "failed")
-        .put("description", "Helm was " + INTERRUPTED);
+        .put("description", "Helm was " + HelmErrors.INTERRUPTED);
     var packed = new ByteArrayOutputStream();
     try (var gzip = new GZIPOutputStream(Base64.getEncoder().wrap(packed))) {
       BOUNDED.writeValue(gzip, payload);

@@ -45,7 +45,7 @@ public final class Revision {
   record Metadata(String name, String version) {}
 
   final ReleaseName release;
-  final Optional<ReleaseLabels> stamp;
+  final Optional<ReleaseLabels> labels;
   final Map<Mark, String> marks;
 
   /** When helm began its last operation on this revision. */
@@ -59,7 +59,7 @@ public final class Revision {
 
   Revision(ReleaseName release, Secret record, Stored stored) {
     this.release = release;
-    this.stamp = ReleaseLabels.on(record);
+    this.labels = ReleaseLabels.on(record);
     this.marks = Mark.in(record.getMetadata().getLabels());
     this.begunAt =
         Instant.parse(
@@ -114,7 +114,7 @@ public final class Revision {
 
   /** Whether the operator installed this release, rather than took it over. */
   public boolean createdByOperator() {
-    return stamp.filter(ReleaseLabels::created).isPresent();
+    return labels.filter(ReleaseLabels::created).isPresent();
   }
 
   public boolean deployed() {
@@ -135,8 +135,8 @@ public final class Revision {
   }
 
   /** Present if the operator made this very revision. */
-  Optional<ReleaseLabels> ownStamp() {
-    return stamp.filter(found -> found.revision() == number());
+  Optional<ReleaseLabels> ownLabels() {
+    return labels.filter(found -> found.revision() == number());
   }
 
   /** The hook that helm has started and not seen end, as in "Job migrate". */
@@ -156,7 +156,7 @@ public final class Revision {
             && Strings.CS
                 .removeStart(chartVersion(), "v")
                 .equals(Strings.CS.removeStart(chart.version(), "v")))
-        || ownStamp().filter(own -> own.chart().equals(ReleaseLabels.chartOf(chart))).isPresent();
+        || ownLabels().filter(own -> own.chart().equals(ReleaseLabels.chartOf(chart))).isPresent();
   }
 
   boolean has(Chart chart, Values values) {

@@ -71,7 +71,7 @@ public final class Rollout {
     Optional<Integer> lastRolledOut = release.rolledOut();
     Revision good =
         current
-            .ownStamp()
+            .ownLabels()
             .filter(_ -> !lastRolledOut.equals(Optional.of(current.number())))
             .flatMap(
                 _ ->

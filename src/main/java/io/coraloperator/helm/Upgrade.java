@@ -48,47 +48,64 @@ public final class Upgrade {
   }
 
   public Step step() {
-    return new Step(
-            "the Helm release",
-            () ->
-                release
-                    .current()
-                    .map(this::observe)
-                    .orElseGet(() -> Finding.needed(deploy(Optional.empty()))))
-        .owning();
+    return new Step("the Helm release", this::observe).owning();
   }
 
-  private Finding observe(Revision current) {
+  private Finding observe() {
+    return switch (release.current().map(this::stateOf).orElseGet(ReleaseState.Absent::new)) {
+      case ReleaseState.Absent _ -> Finding.needed(deploy(Optional.empty()));
+      case ReleaseState.Locked(Revision pending) -> unlock(pending);
+      case ReleaseState.InSync(Revision current) -> accept(current);
+      case ReleaseState.Failed(Revision attempt, Revision lastGood) ->
+          Finding.needed(release.rollBack(attempt, lastGood)).then(LOOK_AGAIN);
+      case ReleaseState.RolledBack(Revision attempt) -> throw rolledBack(attempt);
+      case ReleaseState.OutOfSync(Revision current) -> Finding.needed(deploy(Optional.of(current)));
+    };
+  }
+
+  private ReleaseState stateOf(Revision current) {
     if (current.inProgress()) {
-      return unlock(current);
+      return new ReleaseState.Locked(current);
     }
-    String number = Integer.toString(current.number());
     if (current.deployed() && current.has(chart, values.get())) {
-      // Once the failed change is taken back, making it again is a new change.
-      return current.isRollback() ? release.marking(Map.of(Mark.ACCEPTED, number)) : Finding.FINE;
+      return new ReleaseState.InSync(current);
     }
-    if (isFailedAttempt(current) && !Helm.mayPass(current.description())) {
-      Optional<Revision> good = Releases.lastGoodBefore(release.target.get(), current);
-      if (good.isPresent()) {
-        return Finding.needed(release.rollBack(current, good.get())).then(LOOK_AGAIN);
-      }
-    }
-    if (current.isRollback() && !release.mark(Mark.ACCEPTED).equals(Optional.of(number))) {
-      before(current)
-          .filter(this::isThisAttempt)
-          .ifPresent(
-              undone -> {
-                String cause =
-                    undone.description().contains(" failed: ")
-                        ? undone.description()
-                        : "Its rollout did not finish within the deadline";
-                throw new Problem(
-                    Reason.ROLLED_BACK,
-                    "The upgrade of %s to revision %d was rolled back. %s. Correct the chart or values, or set the annotation %s to try again."
-                        .formatted(release.name(), undone.number(), cause, Api.RECONCILE_AT));
-              });
-    }
-    return Finding.needed(deploy(Optional.of(current)));
+    return rollbackTarget(current)
+        .<ReleaseState>map(lastGood -> new ReleaseState.Failed(current, lastGood))
+        .or(() -> attemptUndoneBy(current).map(ReleaseState.RolledBack::new))
+        .orElseGet(() -> new ReleaseState.OutOfSync(current));
+  }
+
+  /** Present if this revision is the declared change, and another try would fail as it did. */
+  private Optional<Revision> rollbackTarget(Revision revision) {
+    return isFailedAttempt(revision) && !HelmErrors.mayPass(revision.description())
+        ? Releases.lastGoodBefore(release.target.get(), revision)
+        : Optional.empty();
+  }
+
+  private Optional<Revision> attemptUndoneBy(Revision current) {
+    Optional<String> number = Optional.of(Integer.toString(current.number()));
+    return current.isRollback() && !release.mark(Mark.ACCEPTED).equals(number)
+        ? before(current).filter(this::isThisAttempt)
+        : Optional.empty();
+  }
+
+  /** Once the failed change is taken back, making it again is a new change. */
+  private Finding accept(Revision current) {
+    return current.isRollback()
+        ? release.marking(Map.of(Mark.ACCEPTED, Integer.toString(current.number())))
+        : Finding.FINE;
+  }
+
+  private Problem rolledBack(Revision attempt) {
+    String cause =
+        attempt.description().contains(" failed: ")
+            ? attempt.description()
+            : "Its rollout did not finish within the deadline";
+    return new Problem(
+        Reason.ROLLED_BACK,
+        "The upgrade of %s to revision %d was rolled back. %s. Correct the chart or values, or set the annotation %s to try again."
+            .formatted(release.name(), attempt.number(), cause, Api.RECONCILE_AT));
   }
 
   private boolean isFailedAttempt(Revision revision) {
@@ -96,7 +113,10 @@ public final class Upgrade {
   }
 
   private boolean isThisAttempt(Revision revision) {
-    return revision.ownStamp().filter(stamp -> !stamp.predatesRequestOf(release.owner)).isPresent()
+    return revision
+            .ownLabels()
+            .filter(labels -> !labels.predatesRequestOf(release.owner))
+            .isPresent()
         && revision.has(chart, values.get());
   }
 
@@ -113,7 +133,7 @@ public final class Upgrade {
           case "pending-rollback" ->
               before(pending).filter(undone -> undone.beingUndone).isPresent();
           case "uninstalling" -> false;
-          default -> pending.ownStamp().isPresent();
+          default -> pending.ownLabels().isPresent();
         };
     if (!own && pending.begunAt.plus(ABANDONED_AFTER).isAfter(release.clock.instant())) {
       throw new Problem(
@@ -152,7 +172,7 @@ public final class Upgrade {
                 current
                     .map(Revision::values)
                     .orElseGet(() -> Values.of(Yaml.JSON.createObjectNode()))));
-    var stamp =
+    var labels =
         new ReleaseLabels(
             current.isEmpty(),
             release.nextRevision(),
@@ -170,12 +190,9 @@ public final class Upgrade {
                         release.helm.deploy(
                             release.target.get(),
                             release.name(),
-                            chart,
-                            values.get(),
-                            stamp,
-                            current.isEmpty()));
+                            input(labels, current.isEmpty())));
               } catch (Problem failure) {
-                throw rollbackIsDue(failure, stamp)
+                throw rollbackIsDue(failure, labels)
                     ? new StillWaiting("Rolling back. " + failure.getMessage())
                     : failure;
               }
@@ -183,16 +200,18 @@ public final class Upgrade {
         .toward(chart + " " + values.get().tree());
   }
 
-  private boolean rollbackIsDue(Problem failure, ReleaseLabels stamp) {
+  private Helm.Input input(ReleaseLabels labels, boolean first) {
+    Values given = values.get();
+    return new Helm.Input(
+        chart, Yaml.write(given.tree()), given.description(), labels.text(), first);
+  }
+
+  private boolean rollbackIsDue(Problem failure, ReleaseLabels labels) {
     return failure.reason() == Reason.HELM_FAILED
         && release
             .current()
-            .filter(
-                revision ->
-                    revision.number() == stamp.revision()
-                        && isFailedAttempt(revision)
-                        && !Helm.mayPass(revision.description()))
-            .flatMap(failed -> Releases.lastGoodBefore(release.target.get(), failed))
+            .filter(revision -> revision.number() == labels.revision())
+            .flatMap(this::rollbackTarget)
             .isPresent();
   }
 }

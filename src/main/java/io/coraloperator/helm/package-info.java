@@ -1,4 +1,4 @@
-/** Helm releases: read straight from Helm's records, and changed by the real helm. */
+/** Helm releases: read straight from Helm's records, and changed through the Helm interface. */
 @NullMarked
 package io.coraloperator.helm;
 

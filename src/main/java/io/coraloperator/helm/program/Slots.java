@@ -1,4 +1,4 @@
-package io.coraloperator.helm;
+package io.coraloperator.helm.program;
 
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingLong;

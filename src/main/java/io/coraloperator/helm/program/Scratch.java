@@ -1,4 +1,4 @@
-package io.coraloperator.helm;
+package io.coraloperator.helm.program;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;

@@ -1,4 +1,4 @@
-package io.coraloperator.helm;
+package io.coraloperator.helm.program;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;

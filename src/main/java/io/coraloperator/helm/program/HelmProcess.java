@@ -1,8 +1,10 @@
-package io.coraloperator.helm;
+package io.coraloperator.helm.program;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.coraloperator.helm.Chart;
+import io.coraloperator.helm.HelmErrors;
 import io.coraloperator.plan.StillWaiting;
 import io.coraloperator.plan.Waits;
 import io.coraloperator.support.Text;
@@ -167,7 +169,7 @@ final class HelmProcess {
       slot.uses(resident);
       if (slot.mustStop()) {
         throw new Failure(
-            "helm was %s%s, to make room for other runs".formatted(Releases.INTERRUPTED, cause));
+            "helm was %s%s, to make room for other runs".formatted(HelmErrors.INTERRUPTED, cause));
       }
 
       Duration cpu = helm.info().totalCpuDuration().orElse(lastCpu);

@@ -1,4 +1,4 @@
-package io.coraloperator.helm;
+package io.coraloperator.helm.program;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,6 +7,7 @@ import com.github.benmanes.caffeine.cache.AsyncCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
 import com.github.benmanes.caffeine.cache.RemovalCause;
+import io.coraloperator.helm.Chart;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
