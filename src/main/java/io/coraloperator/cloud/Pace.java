@@ -10,34 +10,27 @@ import java.time.Instant;
  * back.
  */
 public final class Pace {
-  private final Duration gap;
-  private final Duration burst;
+  private final TokenBucket bucket;
 
   /** A pool that is deleted while it waits never comes back for its turn. */
   private final Cache<String, Instant> turns =
       Caffeine.newBuilder().expireAfterAccess(Duration.ofDays(1)).build();
 
-  private Instant next = Instant.MIN;
+  /** The bucket's clock: the time that the latest caller gave. */
+  private Instant latest = Instant.EPOCH;
 
   public Pace(int burst, Duration gap) {
-    this.gap = gap;
-    this.burst = gap.multipliedBy(burst);
+    bucket = new TokenBucket(burst, gap, () -> latest);
   }
 
   /** Zero once it is this caller's turn, which is then used up. */
   public synchronized Duration untilTurnOf(String caller, Instant now) {
-    Instant turn = turns.get(caller, _ -> reserve(now));
+    latest = now;
+    Instant turn = turns.get(caller, _ -> now.plus(bucket.reserve()));
     if (turn.isAfter(now)) {
       return Duration.between(now, turn);
     }
     turns.invalidate(caller);
     return Duration.ZERO;
-  }
-
-  private Instant reserve(Instant now) {
-    Instant earliest = now.minus(burst).plus(gap);
-    Instant turn = next.isAfter(earliest) ? next : earliest;
-    next = turn.plus(gap);
-    return turn;
   }
 }

@@ -48,6 +48,8 @@ public final class Arm {
     limits.check(action, scope);
     Duration wait = limits.reserve(action, scope);
     if (wait.isPositive()) {
+      // A step that came back later would start again from its first call, so one that makes two
+      // paced calls would never get past the second.
       Waits.mayHang(() -> Mono.delay(wait).blockOptional());
       limits.check(action, scope);
     }

@@ -1,13 +1,12 @@
 package io.coraloperator.cloud.azure;
 
 import io.coraloperator.cloud.Throttle;
+import io.coraloperator.cloud.TokenBucket;
 import io.coraloperator.plan.Problem;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -26,7 +25,7 @@ final class RateLimits {
   private final InstantSource clock;
   private final Map<String, Throttle> throttles = new ConcurrentHashMap<>();
   private final Map<String, Instant> pacedUntil = new ConcurrentHashMap<>();
-  private final Map<String, Instant> nextFree = new HashMap<>();
+  private final Map<String, TokenBucket> buckets = new HashMap<>();
 
   /** A published rate of a subscription that is tighter than Resource Manager's own. */
   private record Rate(String calls, Duration apart) {
@@ -61,19 +60,19 @@ final class RateLimits {
    * How long to wait for a turn. Calls are paced only in a subscription that has throttled lately.
    */
   synchronized Duration reserve(String action, String scope) {
-    Instant now = clock.instant();
     Rate rate = Rate.of(action).orElse(null);
-    if (rate == null || now.isAfter(pacedUntil.getOrDefault(owner(scope), Instant.MIN))) {
+    if (rate == null
+        || clock.instant().isAfter(pacedUntil.getOrDefault(owner(scope), Instant.MIN))) {
       return Duration.ZERO;
     }
-    String bucket = rate.calls() + " in " + owner(scope);
-    Instant turn = Collections.max(List.of(now, nextFree.getOrDefault(bucket, now)));
-    Duration wait = Duration.between(now, turn);
+    TokenBucket bucket =
+        buckets.computeIfAbsent(
+            rate.calls() + " in " + owner(scope), _ -> new TokenBucket(1, rate.apart(), clock));
+    Duration wait = bucket.untilNextTurn();
     if (wait.compareTo(LONGEST_QUEUE) > 0) {
       throw new Throttle(owner(scope), clock).close(wait);
     }
-    nextFree.put(bucket, turn.plus(rate.apart()));
-    return wait;
+    return bucket.reserve();
   }
 
   /** Closes no more than the bucket that the 429 is about, and gives the problem to report. */
