@@ -5,6 +5,8 @@ import io.coraloperator.operator.watch.Watches;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.api.config.LeaderElectionConfigurationBuilder;
+import io.javaoperatorsdk.operator.monitoring.micrometer.MicrometerMetricsV2;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.arc.All;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
@@ -14,8 +16,10 @@ import java.util.concurrent.Executors;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 
 /**
- * Builds the SDK's operator. The Quarkus extension's own cannot both run reconciles on virtual
- * threads and hand deletions to a reconciler that manages its own finalizers.
+ * Builds the SDK's operator, in place of the Quarkus extension's. These reconcilers manage their
+ * own finalizers, so they need {@code triggerReconcilerOnAllEvents}, which the extension (7.7.3)
+ * drops: its QuarkusControllerConfiguration has no such field, whether the setting comes from the
+ * annotation or from a ConfigurableReconciler. It has hooks for everything else that is set here.
  */
 final class OperatorSetup {
   @Produces
@@ -25,13 +29,16 @@ final class OperatorSetup {
       @All List<Controller<?>> controllers,
       Shards shards,
       @ConfigProperty(name = "coral.lease-namespace") Optional<String> leaseNamespace,
-      Watches watches) {
+      Watches watches,
+      MeterRegistry meters) {
     var operator =
         new Operator(
             config -> {
               config
                   .withKubernetesClient(management)
                   .withCloseClientOnStop(false)
+                  // These have a series for each kind, and none for each resource.
+                  .withMetrics(MicrometerMetricsV2.newBuilder(meters).build())
                   .checkingCRDAndValidateLocalModel(false)
                   .withExecutorService(Executors.newVirtualThreadPerTaskExecutor());
               if (shards.elected) {
