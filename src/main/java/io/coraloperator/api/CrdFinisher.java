@@ -1,8 +1,10 @@
 package io.coraloperator.api;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.annotation.JsonClassDescription;
+import io.coraloperator.api.account.CoralAccount;
+import io.coraloperator.api.addon.CoralAddon;
+import io.coraloperator.api.cluster.CoralCluster;
+import io.coraloperator.api.nodepool.CoralNodePool;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import io.fabric8.crdv2.generator.CRDPostProcessor;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -21,10 +23,11 @@ public final class CrdFinisher implements CRDPostProcessor {
   public HasMetadata process(HasMetadata generated, String crdVersion) {
     var spec = ((CustomResourceDefinition) generated).getSpec();
     Class<?> kind =
-        requireNonNull(
-            Class.forName(
-                getClass().getModule(),
-                getClass().getPackageName() + "." + spec.getNames().getKind()));
+        Stream.<Class<?>>of(
+                CoralAccount.class, CoralCluster.class, CoralAddon.class, CoralNodePool.class)
+            .filter(type -> type.getSimpleName().equals(spec.getNames().getKind()))
+            .findFirst()
+            .orElseThrow();
     List<String> declared =
         Stream.of(kind.getAnnotationsByType(AdditionalPrinterColumn.class))
             .map(AdditionalPrinterColumn::name)
