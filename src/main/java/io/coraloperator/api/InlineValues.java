@@ -20,10 +20,11 @@ import java.io.UncheckedIOException;
  * tree can take thirty times the memory.
  *
  * @param nodes how many keys and values it has
+ * @param levels how deeply they are nested
  */
 @JsonDeserialize(using = InlineValues.Reader.class)
 @JsonSerialize(using = InlineValues.Writer.class)
-public record InlineValues(String json, int nodes) {
+public record InlineValues(String json, int nodes, int levels) {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   public ObjectNode parse() {
@@ -39,14 +40,14 @@ public record InlineValues(String json, int nodes) {
     public InlineValues deserialize(JsonParser from, DeserializationContext context)
         throws IOException {
       var text = new StringWriter();
-      int nodes = 0;
+      int nodes = 0; int levels = 0;
       try (JsonGenerator to = JSON.createGenerator(text)) {
         do {
           to.copyCurrentEvent(from);
-          nodes += from.currentToken().isStructEnd() ? 0 : 1;
+          nodes += from.currentToken().isStructEnd() ? 0 : 1; levels = Math.max(levels, to.getOutputContext().getNestingDepth());
         } while (!to.getOutputContext().inRoot() && from.nextToken() != null);
       }
-      return new InlineValues(text.toString(), nodes);
+      return new InlineValues(text.toString(), nodes, levels);
     }
   }
 

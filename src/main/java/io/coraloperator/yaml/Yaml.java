@@ -28,7 +28,9 @@ public final class Yaml {
   /** Below this, a text with no anchor cannot expand to much, and is not parsed twice. */
   private static final int SMALL_TEXT = 32 << 10;
 
-  private Yaml() {}
+  public static final int MOST_LEVELS = 100;
+
+private Yaml() {}
 
   /** The first document. */
   public static JsonNode parse(String text, String source, Reason reason) {
@@ -58,7 +60,7 @@ public final class Yaml {
     var limits = new LoaderOptions();
     limits.setCodePointLimit(32 << 20);
     limits.setMaxAliasesForCollections(1000);
-    limits.setNestingDepthLimit(100);
+    limits.setNestingDepthLimit(MOST_LEVELS);
     var dumper = new DumperOptions();
     var yaml =
         new org.yaml.snakeyaml.Yaml(
@@ -108,7 +110,7 @@ public final class Yaml {
   }
 
   private static JsonNode tree(@Nullable Object value, int depth) {
-    if (depth > 100) {
+    if (depth > MOST_LEVELS) {
       throw new IllegalArgumentException();
     }
     return switch (value) {

@@ -16,7 +16,7 @@ class InlineValuesTest {
         serialization.unmarshal(
             "{\"values\":" + json + ",\"lowerMinimums\":true}", AgentSpec.class);
 
-    assertThat(spec.values()).isEqualTo(new InlineValues(json, 10));
+    assertThat(spec.values()).isEqualTo(new InlineValues(json, 10, 3));
     assertThat(spec.lowerMinimums()).isTrue();
     assertThat(serialization.asJson(spec)).contains(json);
   }

@@ -1,5 +1,7 @@
 package io.coraloperator.e2e;
 
+import java.util.function.Supplier;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -263,4 +265,15 @@ class IsolationIT extends AgentTest {
     tokenSecret("another-token");
     return "another-token";
   }
+
+@Test
+void valuesNestedDeeperThanTheClientCanReadStallOnlyTheirOwnResource() {
+  var deep = cluster("deep", "mode: Plan");
+  management().kubectl("patch", "coralcluster", "deep", "-n", namespace, "--type=merge", "-p", "{\"spec\":{\"agent\":{\"values\":%s1%s}}}".formatted("{\"a\":".repeat(2000), "}".repeat(2000)));
+  Supplier<String> stalled = () -> management().kubectl("get", "coralcluster", deep.name(), "-n", namespace, "-o", "jsonpath={.status.conditions[0].message}");
+
+  await("the refusal", () -> stalled.get().contains("100 levels"));
+  operator().restart();
+  readyCluster("");
+}
 }
