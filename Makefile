@@ -6,7 +6,7 @@ SANDBOX = hack/with-tools java @hack/sandbox.jvm-flags \
 	-cp target/test-classes:target/classes:"$$(cat target/test-classpath.txt)" \
 	io.coraloperator.sandbox.demo
 
-.PHONY: help build test demo sandbox bench dist crds reference format sandbox-classes
+.PHONY: help build check test demo sandbox bench dist crds reference format sandbox-classes
 
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 11
@@ -14,8 +14,11 @@ help: ## List the targets
 build: ## Build target/quarkus-app/quarkus-run.jar
 	$(MVN) --quiet package -Dmaven.test.skip
 
+check: ## Check format and lint, and run the tests that need no API server
+	$(MVN) -Plint clean spotless:check test -DleftOut=sandbox,end-to-end
+
 test: ## Check format, lint and crds/, and run every test
-	$(MVN) -Plint clean spotless:check package
+	$(MVN) -Plint clean spotless:check package -Dsandboxes=2
 	@mkdir -p target/crds && cp $(GENERATED) target/crds
 	@diff -r crds target/crds || { echo "crds/ is out of date. Run: make crds" >&2; exit 1; }
 	hack/with-tools hack/reference --check

@@ -14,6 +14,7 @@
     <quarkus.version>3.33.2</quarkus.version>
     <quarkus.analytics.disabled>true</quarkus.analytics.disabled>
     <sandboxes>1</sandboxes>
+    <leftOut>end-to-end</leftOut>
     <argLine/>
   </properties>
 
@@ -378,11 +379,12 @@
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
           </environmentVariables>
+          <excludedGroups>${leftOut}</excludedGroups>
           <forkCount>${sandboxes}</forkCount>
         </configuration>
       </plugin>
       <plugin>
-        <!-- The *IT classes drive the packaged jar. -->
+        <!-- Tests marked @EndToEnd drive the packaged jar. -->
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
@@ -390,8 +392,11 @@
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <!-- Each fork has a sandbox of its own, and spends much of its time waiting. -->
           <forkCount>${sandboxes}</forkCount>
-          <!-- The two Adversity classes are by far the longest, so they must start early. -->
-          <runOrder>alphabetical</runOrder>
+          <includes>
+            <include>**/*IT.java</include>
+            <include>**/*Test.java</include>
+          </includes>
+          <groups>end-to-end</groups>
         </configuration>
         <executions>
           <execution>
@@ -444,6 +449,7 @@
               <includes>
                 <include>**/*Bench.java</include>
               </includes>
+              <groups combine.self="override"/>
             </configuration>
           </plugin>
         </plugins>

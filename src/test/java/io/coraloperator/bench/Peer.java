@@ -1,7 +1,7 @@
 package io.coraloperator.bench;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.coraloperator.e2e.VendorModule;
+import io.coraloperator.scenario.VendorModule;
 import io.coraloperator.sandbox.Sandbox;
 import io.coraloperator.sandbox.http.Json;
 import java.nio.file.Path;

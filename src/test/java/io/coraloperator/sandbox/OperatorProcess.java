@@ -94,23 +94,6 @@ public final class OperatorProcess implements OperatorUnderTest, AutoCloseable {
     }
   }
 
-  /**
-   * For a test of many restarts: runs {@code rehearsal} in a new process, whose classes every later
-   * start then takes from an archive.
-   */
-  public <T> T archivingClassesOf(Supplier<T> rehearsal) {
-    kill();
-    var archive = log.resolveSibling(UUID.randomUUID() + ".jsa");
-    environment.put("JDK_JAVA_OPTIONS", "-Xlog:cds*=off -XX:ArchiveClassesAtExit=" + archive);
-    start();
-    T result = rehearsal.get();
-    stop();
-    // A process that lives for a second gains nothing from eager compiling.
-    environment.put(
-        "JDK_JAVA_OPTIONS", "-XX:CompileThresholdScaling=1.5 -XX:SharedArchiveFile=" + archive);
-    return result;
-  }
-
   @Override
   public boolean isRunning() {
     return child != null && child.handle().isAlive();

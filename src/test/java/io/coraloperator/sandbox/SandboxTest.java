@@ -1,5 +1,6 @@
 package io.coraloperator.sandbox;
 
+import org.junit.jupiter.api.Tag;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.helm.Values;
@@ -31,6 +32,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * The base of every end-to-end test. All share one sandbox and one running operator. A test gets a
  * fresh namespace; afterwards all that it made vanishes, with no clean-up run, and faults end.
  */
+@Tag("sandbox")
 @ExtendWith(SandboxTest.Shared.class)
 public abstract class SandboxTest {
   protected static final Sandbox sandbox = new Sandbox();

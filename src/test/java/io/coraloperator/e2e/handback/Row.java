@@ -1,8 +1,0 @@
-package io.coraloperator.e2e.handback;
-
-/** One kind of change that the agent makes: how it leaves a cluster, and how that should end. */
-interface Row {
-  void arrange(Cluster cluster);
-
-  void verify(Cluster cluster);
-}

@@ -1,0 +1,53 @@
+package io.coraloperator.scenario;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.TreeSet;
+import org.junit.jupiter.api.Test;
+
+class AdversityAksTest extends AksTest {
+  private Disturbances disturbances() {
+    return new Disturbances(
+        sandbox,
+        () -> {
+          // The shared role outlasts a disconnect, so it is taken away for both runs to create it.
+          tenant.customRoles().forEach(role -> tenant.delete(role.path("id").asText()));
+          target.close();
+          target = leaseTarget();
+          prod = tenant.addCluster(tenant.newSubscription(), "Fleet", "Prod", target);
+          addLoweredPool("work");
+          return new Disturbances.Scene(() -> connect(prod), target, this::cloudState);
+        });
+  }
+
+  private String cloudState() {
+    return List.of(
+            tenant
+                .get(prod.agentIdentityId())
+                .map(
+                    identity ->
+                        List.of(
+                            identity.path("tags"),
+                            credentialNames(),
+                            new TreeSet<>(prod.agentActions()))),
+            tenant.roleAssignments(prod.subscriptionId()).size(),
+            tenant.customRoles().size(),
+            scopes(V2),
+            prod.pool("work").path("minCount"),
+            prod.pool("work").path("tags").size())
+        .toString()
+        .replace(prod.subscription(), "SUBSCRIPTION");
+  }
+
+  @Test
+  void aKillAfterEachWriteChangesNothing() {
+    disturbances().killAfterEachWrite();
+  }
+
+  @Test
+  void seededFaultsAndExpiringTokensChangeNothing() {
+    tenant.behaviour().tokenLifetime = Duration.ofSeconds(5);
+    tenant.behaviour().principalLag = Duration.ofMillis(500);
+    disturbances().badWeather(Long.getLong("seed", 1));
+  }
+}

@@ -1,0 +1,68 @@
+package io.coraloperator.scenario;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class EksAdoptionTest extends EksSandboxTest {
+  @Test
+  void anAgentThatHadNoIdentityGetsOneWithoutLoweringAndIsRestartedOnce() {
+    cluster.backdateAssociations();
+    installByHand(Optional.empty());
+
+    var resource = connect("");
+    reconcile(resource);
+
+    assertVendorRole(ROLE, vendor.podIdentityTrust(), false);
+    assertThat(target.agentPodHistory()).hasSize(2);
+    assertThat(rolesOfAgent()).containsExactly(arnOf(ROLE));
+  }
+
+  @Test
+  void aFormerRoleThatAnAnnotationStillNamesIsLeftInPeace() {
+    cluster.backdateAssociations();
+    vendor.apply(ROLE, false, true);
+    var resource = connect("");
+    target
+        .object("v1", "ServiceAccount", VendorModule.AGENT, VendorModule.AGENT)
+        .annotate("eks.amazonaws.com/role-arn", arnOf(ROLE));
+    awaitReady(resource.edit("spec: {eks: {roleName: next, identity: PodIdentity}}"));
+    var mark = traffic.mark();
+
+    reconcile(resource);
+
+    assertThat(awsWrites(mark)).isEmpty();
+  }
+
+  @Test
+  void aTeamsOwnAssociationIsNotRepointedToAnAdoptedRole() {
+    vendor.apply(ROLE, true, true);
+    createRole("teams-own", vendor.podIdentityTrust());
+    vendor.associate(VendorModule.AGENT, "teams-own");
+    var mark = traffic.mark();
+
+    var resource = declare("");
+    awaitReason(resource, "ForeignObject");
+    reconcile(resource);
+
+    assertThat(awsWrites(mark)).isEmpty();
+  }
+
+  @Test
+  void turningLoweringOffRestoresMinimumsWhileTheAgentIsScaledToZero() {
+    var resource = connect("");
+    addLoweredGroup();
+    target.agentDeployment().edit("spec: {replicas: 0}");
+
+    awaitReason(resource.edit("spec: {agent: {lowerMinimums: false}}"), "AgentScaledToZero");
+
+    assertThat(
+            aws.autoScaling(aws.region())
+                .describeAutoScalingGroups()
+                .autoScalingGroups()
+                .getFirst()
+                .minSize())
+        .isEqualTo(3);
+  }
+}

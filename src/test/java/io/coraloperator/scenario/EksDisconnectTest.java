@@ -1,0 +1,123 @@
+package io.coraloperator.scenario;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.coraloperator.sandbox.aws.AwsError;
+import io.coraloperator.sandbox.kube.KubeObject;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Instant;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class EksDisconnectTest extends EksSandboxTest {
+
+  @Test
+  void aRoleWithOtherPoliciesGoesBeforeTheFinalizer() {
+    var resource = connect("");
+    awaitReason(resource.edit("spec: {mode: Plan}"), "Reconciled");
+    putPolicy(ROLE, "first", OTHER_POLICY);
+    putPolicy(ROLE, "second", OTHER_POLICY);
+    var start = traffic.mark();
+
+    resource.delete();
+    await("a plan of the removal", () -> plan(resource).contains("Delete IAM role " + ROLE));
+    assertThat(writesSince(start)).isEmpty();
+
+    aws.fail(
+        "iam:DeleteRole",
+        new AwsError(409, "DeleteConflict", "Cannot delete entity, must delete policies first."));
+    resource.edit("spec: {mode: Apply}");
+    awaitCondition(resource, "the conflict", it -> it.getMessage().contains("DeleteConflict"));
+    assertThat(policyNames(ROLE)).isEmpty();
+
+    aws.allow("iam:DeleteRole");
+    awaitGone(resource);
+    assertThat(roles()).isEmpty();
+  }
+
+  @Test
+  void aNameThatIamRefusesOnEveryCallDoesNotHoldTheDeletion() {
+    var refusal =
+        new AwsError(400, "ValidationError", "The specified value for roleName is invalid.");
+    traffic
+        .on(call -> call.service().equals("iam") && call.subject().equals("refused"))
+        .answer(refusal.from("iam"));
+    var resource = declare("eks: {roleName: refused}");
+
+    assertThat(awaitReason(resource, "CloudRejected").getMessage()).contains("roleName is invalid");
+
+    disconnect(resource);
+  }
+
+  @Test
+  void aLostKubeconfigDoesNotHoldUpTheCloud() {
+    var kubeconfig = kubeconfigSecret("kubeconfig", target);
+    var resource = connect("kubeconfigSecretRef: {name: kubeconfig}");
+
+    kubeconfig.delete();
+    resource.delete();
+
+    await("the role to go", () -> roles().isEmpty());
+    awaitCondition(
+        resource,
+        "the Secret and the way out",
+        it ->
+            it.getMessage().contains(namespace + "/kubeconfig")
+                && it.getMessage().contains("Orphan"));
+    assertThat(associations()).isEmpty();
+    kubeconfigSecret("kubeconfig", target);
+    awaitGone(resource);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aClusterThatIsGoneFinishesDeletingWithItsRole(boolean kubeconfigGoneToo) {
+    var kubeconfig = kubeconfigSecret("kubeconfig", target);
+    var resource = connect(kubeconfigGoneToo ? "kubeconfigSecretRef: {name: kubeconfig}" : "");
+
+    cluster.delete();
+    kubeconfig.delete();
+    resource.delete();
+    letAMinutePass(resource);
+
+    awaitGone(resource);
+    assertThat(roles()).isEmpty();
+  }
+
+  @Test
+  void orphanLeavesEverythingAndANewManifestTakesItBack() {
+    var resource = connect("deletionPolicy: Orphan, eks: {roleName: custom}");
+    var start = traffic.mark();
+
+    disconnect(resource);
+    var restored = connect("");
+
+    assertThat(awsWrites(start)).isEmpty();
+    assertThat(target.agentPodHistory()).hasSize(1);
+
+    awaitReady(restored.confirmRemoval().edit("spec: {agent: null}"));
+    assertThat(roles()).isEmpty();
+    assertThat(restored.status().has("roleArn")).isFalse();
+  }
+
+  private void letAMinutePass(KubeObject resource) {
+    await("the first not-found", () -> resource.at("/status/disconnect").has("notFoundSince"));
+    // A reconcile that is under way writes its own status over the edit, so it is made until it
+    // counts.
+    await(
+        "the second",
+        () -> {
+          try {
+            resource.editStatus(
+                "status: {disconnect: {notFoundSince: '%s'}}"
+                    .formatted(Instant.now().minusSeconds(120)));
+            resource.annotate("coral-operator.io/reconcile-at", UUID.randomUUID().toString());
+            return false;
+          } catch (KubernetesClientException gone) {
+            return !resource.exists();
+          }
+        });
+  }
+}
