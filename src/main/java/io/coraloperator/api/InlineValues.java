@@ -40,11 +40,13 @@ public record InlineValues(String json, int nodes, int levels) {
     public InlineValues deserialize(JsonParser from, DeserializationContext context)
         throws IOException {
       var text = new StringWriter();
-      int nodes = 0; int levels = 0;
+      int nodes = 0;
+      int levels = 0;
       try (JsonGenerator to = JSON.createGenerator(text)) {
         do {
           to.copyCurrentEvent(from);
-          nodes += from.currentToken().isStructEnd() ? 0 : 1; levels = Math.max(levels, to.getOutputContext().getNestingDepth());
+          nodes += from.currentToken().isStructEnd() ? 0 : 1;
+          levels = Math.max(levels, to.getOutputContext().getNestingDepth());
         } while (!to.getOutputContext().inRoot() && from.nextToken() != null);
       }
       return new InlineValues(text.toString(), nodes, levels);

@@ -95,8 +95,13 @@ public final class Values {
   }
 
   private static Values inline(InlineValues inline, String field, Allowance allowance) {
-    if (inline.levels() > Yaml.MOST_LEVELS) { throw new Problem(Reason.INVALID_VALUES, "%s passes the limit of %d levels. Nest it less deeply.".formatted(field, Yaml.MOST_LEVELS)); }
-allowance.spend(inline.nodes(), inline.json().length(), field);
+    if (inline.levels() > Yaml.MOST_LEVELS) {
+      throw new Problem(
+          Reason.INVALID_VALUES,
+          "%s passes the limit of %d levels. Nest it less deeply."
+              .formatted(field, Yaml.MOST_LEVELS));
+    }
+    allowance.spend(inline.nodes(), inline.json().length(), field);
     ObjectNode tree = inline.parse();
     requireNameable(tree, MOST_NAME_MEBIBYTES, field, Reason.INVALID_VALUES);
     return of(tree);

@@ -30,7 +30,7 @@ public final class Yaml {
 
   public static final int MOST_LEVELS = 100;
 
-private Yaml() {}
+  private Yaml() {}
 
   /** The first document. */
   public static JsonNode parse(String text, String source, Reason reason) {

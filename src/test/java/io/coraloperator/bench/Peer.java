@@ -1,9 +1,9 @@
 package io.coraloperator.bench;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.coraloperator.scenario.VendorModule;
 import io.coraloperator.sandbox.Sandbox;
 import io.coraloperator.sandbox.http.Json;
+import io.coraloperator.scenario.VendorModule;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

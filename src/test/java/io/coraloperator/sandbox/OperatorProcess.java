@@ -13,7 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Supplier;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionTimeoutException;
@@ -120,6 +119,12 @@ public final class OperatorProcess implements OperatorUnderTest, AutoCloseable {
   @Override
   public List<String> helmRuns() {
     return helm.runs();
+  }
+
+  @Override
+  public void runFor(Duration time) {
+    throw new UnsupportedOperationException(
+        "Only an operator in this process has a clock that tests move.");
   }
 
   @Override

@@ -35,6 +35,8 @@ public interface OperatorUnderTest {
   /** In Prometheus's text format. */
   String metrics();
 
+  void runFor(Duration time);
+
   /** Lets the operator work until the probe gives a value. Empty if patience runs out first. */
   <T> Optional<T> runUntil(Supplier<Optional<T>> probe, Duration patience);
 }

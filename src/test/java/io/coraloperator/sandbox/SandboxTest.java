@@ -1,6 +1,5 @@
 package io.coraloperator.sandbox;
 
-import org.junit.jupiter.api.Tag;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.helm.Values;
@@ -24,6 +23,7 @@ import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -197,6 +197,11 @@ public abstract class SandboxTest {
     await(
         "a reconcile over " + resource,
         () -> resource.at("/status/lastHandledReconcileAt").asText().equals(request));
+  }
+
+  /** Lets the operator run for so long. In this process that takes no longer than its work. */
+  protected void letPass(Duration time) {
+    operator().runFor(time);
   }
 
   protected static List<Call> writesSince(Traffic.Mark mark) {

@@ -1,10 +1,9 @@
 package io.coraloperator.scenario;
 
-import io.coraloperator.sandbox.EndToEnd;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.sandbox.EndToEnd;
 import io.coraloperator.sandbox.SandboxTest;
 import io.coraloperator.sandbox.aws.AwsError;
 import io.coraloperator.sandbox.azure.Tenant;

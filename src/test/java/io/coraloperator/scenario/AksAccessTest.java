@@ -1,9 +1,8 @@
 package io.coraloperator.scenario;
 
-import io.coraloperator.sandbox.EndToEnd;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.EndToEnd;
 import io.coraloperator.sandbox.http.Call;
 import java.util.Map;
 import java.util.Set;

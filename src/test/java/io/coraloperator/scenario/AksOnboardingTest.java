@@ -2,10 +2,10 @@ package io.coraloperator.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.coraloperator.scenario.rights.Rights;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.kube.Target;
+import io.coraloperator.scenario.rights.Rights;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;

@@ -1,11 +1,8 @@
 package io.coraloperator.scenario;
 
-import java.util.Optional;
-import io.coraloperator.sandbox.OperatorUnderTest;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.coraloperator.sandbox.Polling;
+import io.coraloperator.sandbox.OperatorUnderTest;
 import io.coraloperator.sandbox.Sandbox;
 import io.coraloperator.sandbox.http.Call;
 import io.coraloperator.sandbox.kube.KubeObject;
@@ -13,6 +10,7 @@ import io.coraloperator.sandbox.kube.Target;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
@@ -20,7 +18,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.awaitility.Awaitility;
 
 /** Onboards and disconnects twice, calmly and under a disturbance, and compares the ends. */
 final class Disturbances {
@@ -34,13 +31,15 @@ final class Disturbances {
 
   private record Calm(List<State> ends, Set<String> writes) {}
 
-  private final Sandbox sandbox; private final OperatorUnderTest operator;
+  private final Sandbox sandbox;
+  private final OperatorUnderTest operator;
   private final Supplier<Scene> scenes;
 
   private KubeObject resource;
 
   Disturbances(Sandbox sandbox, Supplier<Scene> scenes) {
-    this.sandbox = sandbox; this.operator = sandbox.operatorUnderTest();
+    this.sandbox = sandbox;
+    this.operator = sandbox.operatorUnderTest();
     this.scenes = scenes;
   }
 
@@ -109,16 +108,27 @@ final class Disturbances {
 
   private void reviveUntil(BooleanSupplier done) {
     do {
-  assertThat(operator.start().runUntil(() -> Optional.of(true).filter(_ -> !operator.isRunning() || done.getAsBoolean() || isStalled()), LIMIT)).as("the end, of %s", resource.find()).isPresent();
-  assertThat(isStalled()).as("stalled: %s", resource.find()).isFalse();
-} while (!operator.isRunning());
-}
+      assertThat(
+              operator
+                  .start()
+                  .runUntil(
+                      () ->
+                          Optional.of(true)
+                              .filter(
+                                  _ -> !operator.isRunning() || done.getAsBoolean() || isStalled()),
+                      LIMIT))
+          .as("the end, of %s", resource.find())
+          .isPresent();
+      assertThat(isStalled()).as("stalled: %s", resource.find()).isFalse();
+    } while (!operator.isRunning());
+  }
 
-private boolean isStalled() {
-  return resource.find().map(KubeObject::conditions).orElse(List.of()).stream().anyMatch(it -> it.getType().equals("Stalled") && it.getStatus().equals("True"));
-}
+  private boolean isStalled() {
+    return resource.find().map(KubeObject::conditions).orElse(List.of()).stream()
+        .anyMatch(it -> it.getType().equals("Stalled") && it.getStatus().equals("True"));
+  }
 
-private static State state(Scene scene) {
+  private static State state(Scene scene) {
     var releases =
         scene
             .target()

@@ -2,8 +2,8 @@ package io.coraloperator.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.coraloperator.scenario.rights.Rights;
 import io.coraloperator.sandbox.ClusterHost;
+import io.coraloperator.scenario.rights.Rights;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 

@@ -1,10 +1,9 @@
 package io.coraloperator.scenario;
 
-import io.coraloperator.sandbox.EndToEnd;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.coraloperator.sandbox.EndToEnd;
 import io.coraloperator.sandbox.SandboxTest;
 import io.coraloperator.sandbox.http.Client;
 import io.coraloperator.sandbox.http.Json;

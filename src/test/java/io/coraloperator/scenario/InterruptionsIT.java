@@ -1,9 +1,8 @@
 package io.coraloperator.scenario;
 
-import io.coraloperator.sandbox.EndToEnd;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.EndToEnd;
 import java.util.ArrayList;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -95,17 +94,17 @@ class InterruptionsIT extends AgentTest {
     assertThat(revisions()).containsOnlyOnce("deployed");
   }
 
-@Test
-void sigkillInTheMiddleOfHelmIsFinishedByTheNextStart() {
-  var killed = inTheMiddleOfHelm(operator()::kill);
-  var cluster = cluster("prod", "");
-  awaitDone(killed);
-  assertThat(revisions()).containsExactly("pending-install");
+  @Test
+  void sigkillInTheMiddleOfHelmIsFinishedByTheNextStart() {
+    var killed = inTheMiddleOfHelm(operator()::kill);
+    var cluster = cluster("prod", "");
+    awaitDone(killed);
+    assertThat(revisions()).containsExactly("pending-install");
 
-  operator().start();
+    operator().start();
 
-  awaitReady(cluster);
-  assertThat(revisions()).containsExactly("failed", "deployed");
-  assertThat(target.agentCredential()).isPresent();
-}
+    awaitReady(cluster);
+    assertThat(revisions()).containsExactly("failed", "deployed");
+    assertThat(target.agentCredential()).isPresent();
+  }
 }

@@ -1,12 +1,9 @@
 package io.coraloperator.scenario;
 
-import io.coraloperator.sandbox.EndToEnd;
-
-import java.util.function.Supplier;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.EndToEnd;
 import io.coraloperator.sandbox.http.Response;
 import io.coraloperator.sandbox.http.Server;
 import io.coraloperator.sandbox.kube.KubeObject;
@@ -22,6 +19,7 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.io.function.Uncheck;
@@ -269,14 +267,34 @@ class IsolationIT extends AgentTest {
     return "another-token";
   }
 
-@Test
-void valuesNestedDeeperThanTheClientCanReadStallOnlyTheirOwnResource() {
-  var deep = cluster("deep", "mode: Plan");
-  management().kubectl("patch", "coralcluster", "deep", "-n", namespace, "--type=merge", "-p", "{\"spec\":{\"agent\":{\"values\":%s1%s}}}".formatted("{\"a\":".repeat(2000), "}".repeat(2000)));
-  Supplier<String> stalled = () -> management().kubectl("get", "coralcluster", deep.name(), "-n", namespace, "-o", "jsonpath={.status.conditions[0].message}");
+  @Test
+  void valuesNestedDeeperThanTheClientCanReadStallOnlyTheirOwnResource() {
+    var deep = cluster("deep", "mode: Plan");
+    management()
+        .kubectl(
+            "patch",
+            "coralcluster",
+            "deep",
+            "-n",
+            namespace,
+            "--type=merge",
+            "-p",
+            "{\"spec\":{\"agent\":{\"values\":%s1%s}}}"
+                .formatted("{\"a\":".repeat(2000), "}".repeat(2000)));
+    Supplier<String> stalled =
+        () ->
+            management()
+                .kubectl(
+                    "get",
+                    "coralcluster",
+                    deep.name(),
+                    "-n",
+                    namespace,
+                    "-o",
+                    "jsonpath={.status.conditions[0].message}");
 
-  await("the refusal", () -> stalled.get().contains("100 levels"));
-  operator().restart();
-  readyCluster("");
-}
+    await("the refusal", () -> stalled.get().contains("100 levels"));
+    operator().restart();
+    readyCluster("");
+  }
 }

@@ -1,11 +1,10 @@
 package io.coraloperator.scenario;
 
-import io.coraloperator.sandbox.EndToEnd;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coraloperator.sandbox.ClusterHost;
+import io.coraloperator.sandbox.EndToEnd;
 import io.coraloperator.sandbox.http.Pki;
 import io.coraloperator.sandbox.http.Response;
 import io.coraloperator.sandbox.http.Server;

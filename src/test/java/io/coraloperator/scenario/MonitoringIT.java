@@ -1,11 +1,10 @@
 package io.coraloperator.scenario;
 
-import io.coraloperator.sandbox.EndToEnd;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.coraloperator.sandbox.EndToEnd;
 import io.coraloperator.sandbox.aws.AwsError;
 import io.coraloperator.sandbox.http.Client;
 import io.coraloperator.sandbox.http.Json;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.api.Api;
-import io.coraloperator.scenario.rights.Rights;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.registry.Repository;
+import io.coraloperator.scenario.rights.Rights;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;

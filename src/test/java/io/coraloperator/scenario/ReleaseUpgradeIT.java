@@ -1,11 +1,10 @@
 package io.coraloperator.scenario;
 
-import io.coraloperator.sandbox.EndToEnd;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.coraloperator.sandbox.EndToEnd;
 import io.coraloperator.sandbox.OperatorProcess;
 import io.coraloperator.sandbox.Project;
 import io.coraloperator.sandbox.Sandbox;

@@ -1,10 +1,9 @@
 package io.coraloperator.scenario;
 
-import io.coraloperator.sandbox.EndToEnd;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.sandbox.EndToEnd;
 import io.coraloperator.sandbox.Management;
 import io.coraloperator.sandbox.aws.EksCluster;
 import io.coraloperator.sandbox.kube.KubeObject;
@@ -133,7 +132,7 @@ class RemovalTest extends EksSandboxTest {
     assertThat(clusters.getFirst().get().toString()).doesNotContain("removal");
 
     // A prune of everything, the account and the Secrets included.
-    
+
     var accountManifest = (ObjectNode) account.get();
     management()
         .kubectl(
@@ -158,7 +157,6 @@ class RemovalTest extends EksSandboxTest {
     assertThat(List.of(target.agentCredential(), second.agentCredential())).isEqualTo(credentials);
     assertThat(List.of(target.agentPodHistory(), second.agentPodHistory()))
         .allMatch(pods -> pods.size() == 1);
-    
   }
 
   @Test

@@ -1,7 +1,6 @@
 package io.coraloperator.scenario;
 
 import io.coraloperator.sandbox.EndToEnd;
-
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 

@@ -1,45 +1,66 @@
 package io.coraloperator.operator.watch;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.util.Arrays;
-import jakarta.inject.Singleton;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.io.IOContext;
 import com.fasterxml.jackson.core.io.InputDecorator;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.quarkus.kubernetes.client.KubernetesClientObjectMapperCustomizer;
+import jakarta.inject.Singleton;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.Reader;
+import java.util.Arrays;
 
 /**
- * Cuts off what is nested very deeply in an API server's answer. The server stores 10,000 levels, in values or in any object's managedFields, and the client cannot read them: one such object would end the watch on all. Values that deep are refused anyway.
+ * Cuts off what is nested very deeply in an API server's answer. The server stores 10,000 levels,
+ * in values or in any object's managedFields, and the client cannot read them: one such object
+ * would end the watch on all. Values that deep are refused anyway.
  */
 @Singleton
 final class NestingLimit implements KubernetesClientObjectMapperCustomizer {
   private static final int MOST_LEVELS = 150;
-  private static final JsonFactory ANY_DEPTH = JsonFactory.builder().streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(Integer.MAX_VALUE).build()).build();
+  private static final JsonFactory ANY_DEPTH =
+      JsonFactory.builder()
+          .streamReadConstraints(
+              StreamReadConstraints.builder().maxNestingDepth(Integer.MAX_VALUE).build())
+          .build();
 
   @Override
   public void customize(ObjectMapper mapper) {
-    mapper.getFactory().setInputDecorator(new InputDecorator() {
-      @Override public InputStream decorate(IOContext context, InputStream json) throws IOException { return cut(json.readAllBytes()); }
+    mapper
+        .getFactory()
+        .setInputDecorator(
+            new InputDecorator() {
+              @Override
+              public InputStream decorate(IOContext context, InputStream json) throws IOException {
+                return cut(json.readAllBytes());
+              }
 
-      @Override public InputStream decorate(IOContext context, byte[] json, int offset, int length) throws IOException { return cut(Arrays.copyOfRange(json, offset, offset + length)); }
+              @Override
+              public InputStream decorate(IOContext context, byte[] json, int offset, int length)
+                  throws IOException {
+                return cut(Arrays.copyOfRange(json, offset, offset + length));
+              }
 
-      /** Only text that the operator has written comes this way. */
-      @Override public Reader decorate(IOContext context, Reader json) { return json; }
-    });
+              /** Only text that the operator has written comes this way. */
+              @Override
+              public Reader decorate(IOContext context, Reader json) {
+                return json;
+              }
+            });
   }
 
   private static InputStream cut(byte[] json) throws IOException {
-    if (!isDeep(json)) { return new ByteArrayInputStream(json); }
+    if (!isDeep(json)) {
+      return new ByteArrayInputStream(json);
+    }
     var shallow = new ByteArrayOutputStream();
-    try (var in = ANY_DEPTH.createParser(json); var out = ANY_DEPTH.createGenerator(shallow)) {
+    try (var in = ANY_DEPTH.createParser(json);
+        var out = ANY_DEPTH.createGenerator(shallow)) {
       for (JsonToken token = in.nextToken(); token != null; token = in.nextToken()) {
         if (token.isStructStart() && in.getParsingContext().getNestingDepth() > MOST_LEVELS) {
           in.skipChildren();

@@ -1,22 +1,27 @@
 package io.coraloperator.operator.schedule;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.Result;
+import io.coraloperator.plan.Step;
 import java.time.Duration;
 import java.util.List;
-import io.coraloperator.plan.Step;
-import io.coraloperator.plan.Problem;
-import io.coraloperator.plan.Result;
-import io.coraloperator.plan.Reason;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class BackoffTest {
   private static final Duration INTERVAL = Duration.ofMinutes(10);
   private final Backoff backoff = new Backoff();
 
-  private static Step step(String name) { return new Step(name, () -> Finding.FINE); }
+  private static Step step(String name) {
+    return new Step(name, () -> Finding.FINE);
+  }
 
-  private long secondsAfter(Result... results) { return backoff.next(List.of(results), INTERVAL).toSeconds(); }
+  private long secondsAfter(Result... results) {
+    return backoff.next(List.of(results), INTERVAL).toSeconds();
+  }
 
   private static Result failure(String step, Reason reason, int retryAfter) {
     return new Result.Failed(step(step), new Problem(reason, "", Duration.ofSeconds(retryAfter)));
@@ -47,6 +52,10 @@ class BackoffTest {
   void theSoonestWaitDecidesAndAPolledOneIsOnlyASafetyNet() {
     Result polled = new Result.Waiting(step("rollout"), Finding.waiting("").until(() -> false));
     assertThat(secondsAfter(polled)).isEqualTo(15);
-    assertThat(secondsAfter(polled, new Result.Waiting(step("lag"), Finding.waiting("").after(Duration.ofSeconds(3))))).isEqualTo(3);
+    assertThat(
+            secondsAfter(
+                polled,
+                new Result.Waiting(step("lag"), Finding.waiting("").after(Duration.ofSeconds(3)))))
+        .isEqualTo(3);
   }
 }

@@ -177,6 +177,20 @@ public final class InProcessOperator implements OperatorUnderTest, AutoCloseable
     return Optional.empty();
   }
 
+  @Override
+  public void runFor(Duration time) {
+    Instant end = SandboxClock.now().plus(time);
+    do {
+      settle();
+      SandboxClock.advanceTo(
+          Optional.ofNullable(running)
+              .flatMap(it -> it.agenda.nextDue())
+              .filter(end::isAfter)
+              .orElse(end));
+    } while (SandboxClock.now().isBefore(end));
+    settle();
+  }
+
   /** Does all that is due without moving the clock. */
   private void settle() {
     for (int task = 0; task < MOST_TASKS_UNSEEN; task++) {

@@ -1,12 +1,5 @@
 package io.coraloperator.sandbox.kube;
 
-import java.net.http.HttpResponse;
-import java.util.stream.Collectors;
-import java.util.TreeMap;
-import java.io.UncheckedIOException;
-
-import java.util.NavigableMap;
-import org.apache.commons.lang3.function.Failable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -15,12 +8,18 @@ import io.coraloperator.sandbox.http.Client;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.process.Child;
 import io.coraloperator.sandbox.process.Workspace;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.function.Failable;
 
 /** The one etcd that all the API servers of a sandbox share, each under its own prefix. */
 public final class Etcd implements AutoCloseable {
@@ -28,8 +27,8 @@ public final class Etcd implements AutoCloseable {
   private final Client http = new Client();
   private final Workspace workspace;
   private final Child process;
-private final NavigableMap<String, Long> index = new TreeMap<>();
-private long indexed;
+  private final NavigableMap<String, Long> index = new TreeMap<>();
+  private long indexed;
 
   public Etcd(Workspace workspace) {
     this.workspace = workspace;
@@ -44,7 +43,8 @@ private long indexed;
                 "--listen-peer-urls=" + peer,
                 "--initial-advertise-peer-urls=" + peer,
                 "--initial-cluster=default=" + peer,
-                "--heartbeat-interval=200", "--election-timeout=1000",
+                "--heartbeat-interval=200",
+                "--election-timeout=1000",
                 "--unsafe-no-fsync"),
             Child.THRIFTY_GO,
             workspace.path("etcd.log"));
@@ -55,43 +55,64 @@ private long indexed;
     return uri;
   }
 
-  /** The revision of each key below the prefix. An API server renews its own Lease, which is left out. */
-Map<String, Long> versions(String prefix) {
-  long latest = call("range", Json.object().put("key", encode("none"))).at("/header/revision").asLong();
-  synchronized (index) {
-    if (indexed == 0) {
-      indexed = 1;
-      Thread.startVirtualThread(this::keepIndex);
-    }
-    while (indexed < latest) {
-      Failable.run(index::wait);
-    }
-    return index.subMap(prefix, prefix + "~").entrySet().stream().filter(entry -> !entry.getKey().startsWith(prefix + "leases/"))
-        .collect(Collectors.toMap(entry -> entry.getKey().substring(prefix.length()), Map.Entry::getValue));
-  }
-}
-
-/** Follows every write, which costs far less than listing the keys each time. */
-private void keepIndex() {
-  var all = Json.object();
-  all.putObject("create_request").put("key", encode("/")).put("range_end", encode("0")).put("start_revision", 1);
-  try (var lines = http.send(HttpRequest.newBuilder(uri.resolve("/v3/watch")).POST(HttpRequest.BodyPublishers.ofString(all.toString())), HttpResponse.BodyHandlers.ofLines()).body()) {
-    lines.map(line -> Json.parse(line).at("/result/events")).forEach(events -> {
-      synchronized (index) {
-        for (var event : events) {
-          var key = new String(Base64.getDecoder().decode(event.at("/kv/key").asText()), UTF_8);
-          indexed = event.at("/kv/mod_revision").asLong();
-          index.compute(key, (_, _) -> event.path("type").asText().equals("DELETE") ? null : indexed);
-        }
-        index.notifyAll();
+  /**
+   * The revision of each key below the prefix. An API server renews its own Lease, which is left
+   * out.
+   */
+  Map<String, Long> versions(String prefix) {
+    long latest =
+        call("range", Json.object().put("key", encode("none"))).at("/header/revision").asLong();
+    synchronized (index) {
+      if (indexed == 0) {
+        indexed = 1;
+        Thread.startVirtualThread(this::keepIndex);
       }
-    });
-  } catch (UncheckedIOException closed) {
-    // The sandbox has ended.
+      while (indexed < latest) {
+        Failable.run(index::wait);
+      }
+      return index.subMap(prefix, prefix + "~").entrySet().stream()
+          .filter(entry -> !entry.getKey().startsWith(prefix + "leases/"))
+          .collect(
+              Collectors.toMap(
+                  entry -> entry.getKey().substring(prefix.length()), Map.Entry::getValue));
+    }
   }
-}
 
-Snapshot snapshot(String prefix) {
+  /** Follows every write, which costs far less than listing the keys each time. */
+  private void keepIndex() {
+    var all = Json.object();
+    all.putObject("create_request")
+        .put("key", encode("/"))
+        .put("range_end", encode("0"))
+        .put("start_revision", 1);
+    try (var lines =
+        http.send(
+                HttpRequest.newBuilder(uri.resolve("/v3/watch"))
+                    .POST(HttpRequest.BodyPublishers.ofString(all.toString())),
+                HttpResponse.BodyHandlers.ofLines())
+            .body()) {
+      lines
+          .map(line -> Json.parse(line).at("/result/events"))
+          .forEach(
+              events -> {
+                synchronized (index) {
+                  for (var event : events) {
+                    var key =
+                        new String(Base64.getDecoder().decode(event.at("/kv/key").asText()), UTF_8);
+                    indexed = event.at("/kv/mod_revision").asLong();
+                    index.compute(
+                        key,
+                        (_, _) -> event.path("type").asText().equals("DELETE") ? null : indexed);
+                  }
+                  index.notifyAll();
+                }
+              });
+    } catch (UncheckedIOException closed) {
+      // The sandbox has ended.
+    }
+  }
+
+  Snapshot snapshot(String prefix) {
     return new Snapshot(prefix);
   }
 
