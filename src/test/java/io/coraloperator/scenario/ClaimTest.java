@@ -215,12 +215,10 @@ class ClaimTest extends EksSandboxTest {
     reconcile(waiting);
     awaitReason(waiting, "AlreadyClaimed");
 
-    holder.editStatus(
-        "status: {claim: {refusedSince: '%s'}}"
-            .formatted(Instant.now().minus(Duration.ofHours(1))));
-    reconcile(holder);
-    reconcile(waiting);
-    awaitReady(waiting);
+    letPass(Duration.ofMinutes(55));
+awaitReason(waiting, "AlreadyClaimed");
+letPass(Duration.ofMinutes(16));
+awaitReady(waiting);
 
     var mark = traffic.mark();
     disconnect(holder);

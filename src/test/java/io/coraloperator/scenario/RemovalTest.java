@@ -1,5 +1,7 @@
 package io.coraloperator.scenario;
 
+import io.coraloperator.sandbox.SandboxClock;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -365,7 +367,7 @@ class RemovalTest extends EksSandboxTest {
     operator().stop();
     for (var begun : clusters) {
       begun.editStatus(
-          "status: {claim: null, disconnect: {startedAt: '%s'}}".formatted(Instant.now()));
+          "status: {claim: null, disconnect: {startedAt: '%s'}}".formatted(SandboxClock.now()));
       begun.deleteUnconfirmed();
     }
 

@@ -1,5 +1,7 @@
 package io.coraloperator.scenario;
 
+import java.time.Duration;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coraloperator.sandbox.kube.KubeObject;
@@ -8,10 +10,7 @@ import org.junit.jupiter.api.Test;
 
 /** Something else keeps undoing what the operator writes. */
 class SecondManagerTest extends AgentTest {
-  /** Starts a routine reconcile. A requested one would make the operator try afresh. */
-  private static void wake(KubeObject cluster) {
-    cluster.editStatus("status: {claim: null}");
-  }
+  
 
   @Test
   void aContestedFieldIsLeftWhileOtherRepairGoesOn() {
@@ -51,7 +50,7 @@ class SecondManagerTest extends AgentTest {
           "--force-conflicts",
           "--disable-openapi-validation",
           "--set=clusterName=theirs");
-      wake(cluster);
+      letPass(Duration.ofMinutes(10));
     }
 
     assertThat(awaitReason(cluster, "ManagedElsewhere").getMessage())
