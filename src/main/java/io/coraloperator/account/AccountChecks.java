@@ -32,7 +32,9 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The reconciles over one CoralAccount: its finalizer, and a check of each of its clouds. */
+/**
+ * Reconciles one CoralAccount: keeps its finalizer, and checks its sign-in to each of its clouds.
+ */
 final class AccountChecks implements CheckController.Checks<CoralAccount> {
   private static final int MOST_NAMED = 10;
 

@@ -11,7 +11,7 @@ import io.coraloperator.operator.watch.Teardown;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import jakarta.inject.Singleton;
 
-/** Runs CoralAccounts. {@link AccountChecks} says what that means. */
+/** The controller of CoralAccounts. {@link AccountChecks} reconciles each one. */
 @Singleton
 @ControllerConfiguration(name = "coralaccount")
 public final class AccountReconciler extends CheckController<CoralAccount> {

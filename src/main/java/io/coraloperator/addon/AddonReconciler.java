@@ -28,7 +28,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Runs CoralAddons. Each sort of {@link Addon} lists what that means. */
+/** The controller of CoralAddons. Each sort of {@link Addon} lists its own steps. */
 @Singleton
 @ControllerConfiguration(name = "coraladdon")
 public final class AddonReconciler extends PartController<CoralAddon> {

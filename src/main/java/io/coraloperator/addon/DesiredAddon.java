@@ -29,8 +29,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What every add-on begins with: its cluster, its claim and, for a deletion, whether the cluster is
- * gone.
+ * The steps that every CoralAddon begins with: its cluster, its claim and, for a deletion, whether
+ * the cluster is gone.
  */
 final class DesiredAddon implements DesiredState {
   private final CoralAddon resource;

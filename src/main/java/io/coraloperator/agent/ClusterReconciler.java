@@ -12,7 +12,7 @@ import io.coraloperator.operator.Services;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import jakarta.inject.Singleton;
 
-/** Runs CoralClusters. {@link Connect} and {@link Disconnect} list what that means. */
+/** The controller of CoralClusters. {@link Connect} and {@link Disconnect} list their steps. */
 @Singleton
 @ControllerConfiguration(name = "coralcluster")
 public final class ClusterReconciler extends ManagedController<CoralCluster> {

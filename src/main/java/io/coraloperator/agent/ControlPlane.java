@@ -52,8 +52,8 @@ final class ControlPlane {
     return send("GET", url, "/install/v1/connect-token", token, LOOK_UP_DEADLINE)
         .map(
             reply -> {
-              // Past its hour a token is no longer recognised. The code tells that from a proxy's
-              // own 401.
+              // A token is not recognised after its hour.
+              // The code tells that from a proxy's own 401.
               if (reply.status() == 401
                   && reply.body().path("code").asText().equals("unauthenticated")) {
                 return TokenState.EXPIRED;
@@ -84,14 +84,14 @@ final class ControlPlane {
   }
 
   private Optional<Reply> send(
-      String method, String url, String path, String bearer, Duration deadline) {
+      String method, String url, String path, String token, Duration deadline) {
     try {
       HttpRequest request =
           HttpRequest.newBuilder(URI.create(url.replaceAll("/+$", "") + path))
               .method(method, HttpRequest.BodyPublishers.noBody())
               .headers(
                   "Authorization",
-                  "Bearer " + bearer,
+                  "Bearer " + token,
                   "Accept",
                   "application/json",
                   "User-Agent",

@@ -30,7 +30,9 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One reconcile over a CoralCluster. */
+/**
+ * What a CoralCluster should have, as steps for one reconcile, and the status that they come to.
+ */
 final class DesiredCluster implements DesiredState {
   private static final String CLUSTER_REACHABLE = "ClusterReachable";
 
@@ -148,8 +150,7 @@ final class DesiredCluster implements DesiredState {
       CommonStatus summary, ClaimRecord claimRecord, @Nullable RemovalRecord removal) {
     ClusterStatus last = resource.lastStatus();
     boolean connected = connect.isPresent() || resource.hasFinalizer(CoralCluster.FINALIZER);
-    // What a reconcile did not get to see stays as it was, until the agent is no longer this
-    // resource's.
+    // What a reconcile did not see stays as it was, while the agent is this resource's.
     ClusterStatus kept = connected ? last : ClusterStatus.NONE;
     Optional<AgentIdentity.Outputs> outputs =
         identity.filter(_ -> connected).map(AgentIdentity::outputs);

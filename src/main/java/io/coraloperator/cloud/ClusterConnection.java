@@ -166,8 +166,7 @@ public final class ClusterConnection {
     StoredSecret secret = secret(ref);
     return switch (Kubeconfig.from(secret, ref.key(), context.redactor())) {
       case Kubeconfig.Inline(ClusterAccess access) -> {
-        // A server that was verified before stays usable while the account is gone or the cloud is
-        // down.
+        // A server verified before stays usable while the account is gone or the cloud is down.
         if (cloud.isPresent()
             && (Read.of(described) instanceof Read.Found
                 || !access.endpoint().equals(cluster.lastStatus().endpoint()))) {

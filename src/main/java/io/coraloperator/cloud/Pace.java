@@ -6,8 +6,8 @@ import java.time.Duration;
 import java.time.Instant;
 
 /**
- * Hands out turns at a steady rate, after a first burst. Nobody blocks: each is told when to come
- * back.
+ * Spaces callers out at a steady rate, after a first burst. Nobody blocks: each keeps its place in
+ * the queue and is told when to come back.
  */
 public final class Pace {
   private final TokenBucket bucket;

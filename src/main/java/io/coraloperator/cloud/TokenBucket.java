@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 
-/** Gives a burst of turns at once, and then one after each gap. It never makes a caller wait. */
+/** A rate limit: a burst of turns at once, and then one after each gap. It never blocks. */
 public final class TokenBucket {
   private final Bucket tokens;
 

@@ -60,7 +60,7 @@ public final class AccountUsers {
             .filter(
                 cluster ->
                     fleet
-                        .catalogs()
+                        .caches()
                         .anyMatch(kind -> !kind.peek(holdingOn(cluster.qualifiedName())).isEmpty()))
             .findFirst();
     return witness.stream()
@@ -73,7 +73,7 @@ public final class AccountUsers {
   /** How many removals are held on the clusters that name the account and that it admits. */
   public long heldRemovals(CoralAccount account, ReconcileContext context) {
     return fleet
-        .catalogs()
+        .caches()
         .<Managed>flatMap(kind -> kind.find(context, HELD_REMOVAL).stream())
         .flatMap(held -> fleet.clusters.find(context, named(clusterName(held))).stream())
         .filter(cluster -> admits(account, cluster))
@@ -96,7 +96,7 @@ public final class AccountUsers {
       CoralCluster cluster, CoralAccount account, ReconcileContext context) {
     return actsThrough(cluster, account)
         ? fleet
-            .catalogs()
+            .caches()
             .flatMap(kind -> kind.find(context, holdingOn(cluster.qualifiedName())).stream())
         : Stream.empty();
   }

@@ -39,10 +39,10 @@ final class ClaimantLookup<R extends Managed> implements ClaimSubject {
       Caffeine.newBuilder().expireAfterAccess(Duration.ofDays(1)).maximumSize(20_000).build();
 
   private final R resource;
-  private final ClaimRules<R> job;
-  private final Lazy<ClusterConnection> handle;
+  private final ClaimRules<R> rules;
+  private final Lazy<ClusterConnection> connection;
   private final Fleet fleet;
-  private final ResourceCache<R> catalog;
+  private final ResourceCache<R> cache;
   private final Function<CoralCluster, List<R>> declaredOn;
   private final ReconcileContext context;
   private boolean proved;
@@ -50,29 +50,29 @@ final class ClaimantLookup<R extends Managed> implements ClaimSubject {
   /** {@code declaredOn} gives the resources of one CoralCluster that declare the thing. */
   ClaimantLookup(
       R resource,
-      ClaimRules<R> job,
-      Lazy<ClusterConnection> handle,
+      ClaimRules<R> rules,
+      Lazy<ClusterConnection> connection,
       Fleet fleet,
-      ResourceCache<R> catalog,
+      ResourceCache<R> cache,
       Function<CoralCluster, List<R>> declaredOn,
       ReconcileContext context) {
     this.resource = resource;
-    this.job = job;
-    this.handle = handle;
+    this.rules = rules;
+    this.connection = connection;
     this.fleet = fleet;
-    this.catalog = catalog;
+    this.cache = cache;
     this.declaredOn = declaredOn;
     this.context = context;
   }
 
   @Override
   public Claimant self() {
-    return claimant(resource, handle.known());
+    return claimant(resource, connection.known());
   }
 
   @Override
   public List<Claimant> others(Managed latest) {
-    catalog.awaitVersionOf(latest);
+    cache.awaitVersionOf(latest);
     Claimant self = self();
     String claimed = resource.claimed();
     Map<String, R> found = new TreeMap<>();
@@ -82,12 +82,12 @@ final class ClaimantLookup<R extends Managed> implements ClaimSubject {
                     fleet.matching(self.cluster(), self.endpoint(), context).stream())
                 .flatMap(cluster -> declaredOn.apply(cluster).stream()),
             self.cluster().uid().stream()
-                .flatMap(uid -> catalog.find(context, CacheKeys.onCluster(uid, claimed)).stream()),
+                .flatMap(uid -> cache.find(context, CacheKeys.onCluster(uid, claimed)).stream()),
             self.state().holds() || (self.is(Trait.FINALIZER) && !resource.leaving())
                 ? Stream.<R>empty()
-                : catalog.peek(CacheKeys.unrecorded(claimed)).stream(),
+                : cache.peek(CacheKeys.unrecorded(claimed)).stream(),
             resource.leaving()
-                ? catalog.peek(CacheKeys.unplaced(claimed)).stream()
+                ? cache.peek(CacheKeys.unplaced(claimed)).stream()
                 : Stream.<R>empty())
         .flatMap(stream -> stream)
         .forEach(other -> found.put(other.qualifiedName(), other));
@@ -100,7 +100,7 @@ final class ClaimantLookup<R extends Managed> implements ClaimSubject {
 
   @Override
   public void follow(Claimant other) {
-    var _ = catalog.find(context, CacheKeys.name(other.qualifiedName()));
+    var _ = cache.find(context, CacheKeys.name(other.qualifiedName()));
   }
 
   @Override
@@ -110,7 +110,7 @@ final class ClaimantLookup<R extends Managed> implements ClaimSubject {
 
   @Override
   public void reach() {
-    ClusterConnection cluster = handle.get();
+    ClusterConnection cluster = connection.get();
     if (cluster.resource().getSpec().clusterId().isEmpty()) {
       cluster.target().get();
       if (!self().state().holds()) {
@@ -124,7 +124,7 @@ final class ClaimantLookup<R extends Managed> implements ClaimSubject {
   @Override
   public void prove() {
     if (!proved) {
-      job.proof().run();
+      rules.proof().run();
       proved = true;
     }
   }
@@ -132,7 +132,7 @@ final class ClaimantLookup<R extends Managed> implements ClaimSubject {
   @Override
   public Optional<String> exclusion() {
     ClusterKey key = self().cluster();
-    return job.family().map(family -> key.id().or(key::uid).orElse("") + " " + family);
+    return rules.family().map(family -> key.id().or(key::uid).orElse("") + " " + family);
   }
 
   private boolean allowed(R claimant) {
@@ -161,7 +161,7 @@ final class ClaimantLookup<R extends Managed> implements ClaimSubject {
         opened
             .flatMap(ClusterConnection::reachedEndpoint)
             .or(() -> cluster.map(found -> found.lastStatus().endpoint())),
-        job.variant().apply(claimant),
+        rules.variant().apply(claimant),
         state,
         state == State.NONE
             ? context.now()
@@ -187,7 +187,7 @@ final class ClaimantLookup<R extends Managed> implements ClaimSubject {
     if (fleet.controls(claimant).frozen()) {
       traits.add(Trait.FROZEN);
     }
-    if (key.id().isPresent() && job.usesCloud().test(claimant)) {
+    if (key.id().isPresent() && rules.usesCloud().test(claimant)) {
       traits.add(Trait.USES_CLOUD);
     }
     if (isUnseen(claimant) && allowed(claimant)) {

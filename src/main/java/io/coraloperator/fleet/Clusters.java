@@ -15,7 +15,7 @@ import io.coraloperator.plan.Lazy;
 import jakarta.inject.Singleton;
 import java.util.List;
 
-/** Opens a CoralCluster for a reconcile. */
+/** Connects a reconcile to the cloud and API server that a CoralCluster names. */
 @Singleton
 public final class Clusters {
   private final Fleet fleet;

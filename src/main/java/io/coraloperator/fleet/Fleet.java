@@ -37,8 +37,8 @@ public final class Fleet {
     this.watches = watches;
     shard = watches.shard(CoralCluster.class, cluster -> List.of(cluster.qualifiedName()));
     accounts =
-        watches.catalog(CoralAccount.class, account -> List.of(account.getMetadata().getName()));
-    clusters = watches.catalog(CoralCluster.class, Fleet::keys);
+        watches.cache(CoralAccount.class, account -> List.of(account.getMetadata().getName()));
+    clusters = watches.cache(CoralCluster.class, Fleet::keys);
     shards.watchOver(clusters);
   }
 
@@ -197,22 +197,22 @@ public final class Fleet {
         Stream.concat(Stream.of(resource), clusterOf(resource).stream()).distinct().toList());
   }
 
-  /** The catalogs of the three kinds that manage something. */
-  Stream<ResourceCache<? extends Managed>> catalogs() {
+  /** The caches of the three kinds that manage something. */
+  Stream<ResourceCache<? extends Managed>> caches() {
     return Stream.concat(Stream.of(clusters), parts.stream());
   }
 
   /** The add-ons and pools that name a cluster. */
   public List<ClusterPart> partsOf(CoralCluster cluster, ReconcileContext context) {
     return parts.stream()
-        .<ClusterPart>flatMap(catalog -> catalog.find(context, cluster.qualifiedName()).stream())
+        .<ClusterPart>flatMap(cache -> cache.find(context, cluster.qualifiedName()).stream())
         .toList();
   }
 
   <R extends ClusterPart> ResourceCache<R> keep(Class<R> kind) {
-    ResourceCache<R> catalog = watches.catalog(kind, Parts::keys);
-    parts.add(catalog);
-    return catalog;
+    ResourceCache<R> cache = watches.cache(kind, Parts::keys);
+    parts.add(cache);
+    return cache;
   }
 
   Optional<CoralCluster> cluster(ClusterPart part, ReconcileContext context) {

@@ -15,8 +15,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The removals that could make a burst with one resource's: those that wait are in the catalogs,
- * and those that have started are in the {@link RemovalLog}.
+ * The removals that could make a burst with one resource's: those that wait are in the caches, and
+ * those that have started are in the {@link RemovalLog}.
  */
 record OtherRemovals(Managed resource, Fleet fleet, RemovalLog log, ReconcileContext context)
     implements Bursts {
@@ -24,8 +24,7 @@ record OtherRemovals(Managed resource, Fleet fleet, RemovalLog log, ReconcileCon
   public boolean includes(AskedRemoval removal) {
     // In this order, one that starts meanwhile is seen in one place or the other.
     return counted(
-            fleet.catalogs().flatMap(all -> all.find(context, CacheKeys.REMOVING).stream()),
-            removal)
+            fleet.caches().flatMap(all -> all.find(context, CacheKeys.REMOVING).stream()), removal)
         || counted(leavingHolders().filter(other -> fleet.controls(other).frozen()), removal)
         || log.hasBurstWith(
             of(resource, removal), resource.getMetadata().getNamespace(), account());
@@ -38,7 +37,7 @@ record OtherRemovals(Managed resource, Fleet fleet, RemovalLog log, ReconcileCon
 
   private Stream<Managed> leavingHolders() {
     return fleet
-        .catalogs()
+        .caches()
         .<Managed>flatMap(all -> all.peek(CacheKeys.LEAVING).stream())
         .filter(Managed::holdsClaim);
   }

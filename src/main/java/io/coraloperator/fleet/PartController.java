@@ -7,7 +7,10 @@ import io.coraloperator.operator.ManagedController;
 import io.coraloperator.operator.ReconcileContext;
 import io.coraloperator.operator.Services;
 
-/** The operator of an add-on or pool: it has a cluster, and runs wherever that cluster does. */
+/**
+ * The controller of add-ons or of pools. Each names a CoralCluster, and runs in the same shard as
+ * it.
+ */
 public abstract class PartController<R extends ClusterPart> extends ManagedController<R> {
   private final Parts<R> parts;
 

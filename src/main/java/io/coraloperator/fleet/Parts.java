@@ -17,12 +17,12 @@ import java.util.List;
 public final class Parts<R extends ClusterPart> {
   private final Fleet fleet;
   private final Clusters clusters;
-  private final ResourceCache<R> catalog;
+  private final ResourceCache<R> cache;
 
-  Parts(Fleet fleet, Clusters clusters, ResourceCache<R> catalog) {
+  Parts(Fleet fleet, Clusters clusters, ResourceCache<R> cache) {
     this.fleet = fleet;
     this.clusters = clusters;
-    this.catalog = catalog;
+    this.cache = cache;
   }
 
   static List<String> keys(ClusterPart part) {
@@ -52,16 +52,16 @@ public final class Parts<R extends ClusterPart> {
 
   /** The claim spans every CoralCluster that stands for the same real cluster. */
   Claim claim(
-      R part, ClaimRules<R> job, Lazy<ClusterConnection> cluster, ReconcileContext context) {
+      R part, ClaimRules<R> rules, Lazy<ClusterConnection> cluster, ReconcileContext context) {
     return new Claim(
         part,
         new ClaimantLookup<>(
             part,
-            job,
+            rules,
             cluster,
             fleet,
-            catalog,
-            same -> catalog.find(context, same.qualifiedName() + " " + part.claimed()),
+            cache,
+            same -> cache.find(context, same.qualifiedName() + " " + part.claimed()),
             context),
         context);
   }

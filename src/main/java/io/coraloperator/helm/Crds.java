@@ -57,8 +57,7 @@ public final class Crds {
     List<ObjectNode> crds = new ArrayList<>();
     try (var tar = new TarArchiveInputStream(new GZIPInputStream(Files.newInputStream(archive)))) {
       for (var entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
-        // Files that are skipped count too, or an archive could keep a reconcile unpacking for
-        // minutes.
+        // Skipped files count too, or an archive could take minutes to unpack.
         MemoryBudget.reserve(
             entry.getSize() + MemoryBudget.PER_NODE,
             "The unpacked chart " + chart,

@@ -24,7 +24,7 @@ public final class HelmErrors {
    * What goes away by itself: the network, a busy server, a webhook that is starting, our own
    * restart.
    */
-  private static final Pattern PASSING =
+  private static final Pattern TRANSIENT =
       Pattern.compile(
           "(?i)cluster unreachable|connection re(fused|set)|i/o timeout|handshake timeout|\\bEOF\\b|broken pipe|no such host|failed calling webhook|too many requests|currently unable to|an error on the server|etcdserver|is being terminated|another operation|object has been modified|context canceled|"
               + INTERRUPTED);
@@ -32,19 +32,18 @@ public final class HelmErrors {
   private HelmErrors() {}
 
   /** Whether the same upgrade could succeed later, so that rolling back would be hasty. */
-  static boolean mayPass(String failure) {
-    return PASSING.matcher(failure).find() || DENIED.matcher(failure).find();
+  static boolean mayBeTransient(String failure) {
+    return TRANSIENT.matcher(failure).find() || DENIED.matcher(failure).find();
   }
 
   public static Interruption explain(String failure, Target target, ReleaseName release) {
-    // A YAML error quotes the start of a value between backticks, too little of it to be
-    // recognised.
+    // A YAML error quotes the start of a value in backticks: too little for the redactor to find.
     String said = failure.replaceAll("`[^`]*\\.\\.\\.`", FieldChange.HIDDEN);
     Matcher denied = DENIED.matcher(said);
     if (denied.find()) {
       return target.denied(denied.group());
     }
-    return PASSING.matcher(said).find()
+    return TRANSIENT.matcher(said).find()
         ? new StillWaiting(
             "Helm could not finish with %s, and will try again: %s".formatted(release, said))
         : new Problem(

@@ -78,7 +78,7 @@ public final class Upgrade {
 
   /** Present if this revision is the declared change, and another try would fail as it did. */
   private Optional<Revision> rollbackTarget(Revision revision) {
-    return isFailedAttempt(revision) && !HelmErrors.mayPass(revision.description())
+    return isFailedAttempt(revision) && !HelmErrors.mayBeTransient(revision.description())
         ? Releases.lastGoodBefore(release.target.get(), revision)
         : Optional.empty();
   }

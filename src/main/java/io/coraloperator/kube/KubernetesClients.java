@@ -36,8 +36,8 @@ public final class KubernetesClients {
                 transport.accept(
                     builder
                         .addOrReplaceInterceptor("deadline", new BodyDeadline())
-                        // It copies every body, and at the finest level would log tokens and
-                        // Secrets.
+                        // It copies every body, and at the finest level
+                        // would log tokens and Secrets.
                         .addOrReplaceInterceptor("HttpLogging", null)));
   }
 

@@ -20,7 +20,9 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** One reconcile over a CoralNodePool. */
+/**
+ * What a CoralNodePool should have, as steps for one reconcile, and the status that they come to.
+ */
 final class DesiredPool implements DesiredState {
   private final CoralNodePool resource;
   private final PartContext<CoralNodePool> parent;

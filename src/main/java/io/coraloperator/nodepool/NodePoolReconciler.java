@@ -16,7 +16,8 @@ import java.time.Duration;
 import java.util.stream.Stream;
 
 /**
- * Runs CoralNodePools. {@link Pool} says what that means, and {@link Sizing} who owns each size.
+ * The controller of CoralNodePools. {@link Pool} gives their steps, and {@link Sizing} decides who
+ * owns each size.
  */
 @Singleton
 @ControllerConfiguration(name = "coralnodepool")

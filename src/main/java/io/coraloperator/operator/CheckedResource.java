@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * What the operator does for one resource of an {@link CheckController}: checks, finalizers and
+ * What the operator does for one resource of a {@link CheckController}: checks, finalizers and
  * status.
  */
 public final class CheckedResource {

@@ -20,8 +20,8 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
- * One reconcile over one resource. Whatever it reads from the management cluster wakes the resource
- * when it changes, appears or goes.
+ * One reconcile's access to the management cluster and the clock. Whatever it reads there wakes the
+ * resource when it changes, appears or goes.
  */
 public final class ReconcileContext implements RunContext {
   private final InstantSource clock;

@@ -32,7 +32,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides what one reconcile does with a resource (hold, leave or ensure), runs it, and reports.
+ * Runs one reconcile of one resource: chooses between suspension, deletion and the desired state,
+ * runs the steps, and writes status and events.
  */
 public final class Reconciliation implements StepRunner.Owner {
   private static final Set<Change.Action> REPAIRS =
@@ -94,7 +95,7 @@ public final class Reconciliation implements StepRunner.Owner {
       writer.setFinalizer(DEPENDENTS, true);
     }
     if (resource.leaving() && resource.hasFinalizer(resource.finalizer())) {
-      return depart();
+      return leave();
     }
     if (deleting) {
       return awaitDependents();
@@ -126,13 +127,13 @@ public final class Reconciliation implements StepRunner.Owner {
         results);
   }
 
-  private Optional<Outcome> depart() {
+  private Optional<Outcome> leave() {
     context.removing = true;
-    var departure = new Deletion(resource, desired, controls, context, services.teardown());
-    return switch (departure.run(
+    var deletion = new Deletion(resource, desired, controls, context, services.teardown());
+    return switch (deletion.run(
         new StepRunner(controls.planning(), context.redactor(), this)::run)) {
       case Deletion.End.Unfinished(Outcome outcome) -> {
-        removal = departure.record();
+        removal = deletion.record();
         yield Optional.of(outcome);
       }
       case Deletion.End.Finished(boolean warning, String reason, String message) -> {
@@ -154,8 +155,7 @@ public final class Reconciliation implements StepRunner.Owner {
   }
 
   private Optional<Outcome> awaitDependents() {
-    // One sync can delete a cluster a moment before its add-ons and pools, which need it to clean
-    // up.
+    // One sync can delete a cluster just before its add-ons and pools, which need it to clean up.
     Duration grace =
         Duration.between(
             context.now(),

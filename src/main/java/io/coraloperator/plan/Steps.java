@@ -4,7 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A list of steps in the making. */
+/** Collects a kind's steps in the order in which they run. */
 public final class Steps {
   private final List<Step> steps = new ArrayList<>();
 

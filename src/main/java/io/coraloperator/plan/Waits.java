@@ -4,7 +4,10 @@ import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** Lets a step say that a remote server keeps it waiting, so that others can work meanwhile. */
+/**
+ * Lets a step give up its place among the running reconciles while a remote server is slow, so that
+ * others can work meanwhile. For a wait that ends the step, see {@link Finding.Waiting}.
+ */
 public final class Waits {
   /** A healthy server's first answer comes well within this. */
   private static final Duration FIRST_ANSWER = Duration.ofMillis(200);

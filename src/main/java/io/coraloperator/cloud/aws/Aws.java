@@ -57,8 +57,7 @@ public final class Aws implements Cloud {
 
   Aws(Trust trust, CloudTraffic traffic) {
     this.traffic = traffic;
-    // The JDK keeps only five idle connections to a host, and a fleet would shake hands for the
-    // rest.
+    // The JDK keeps only five idle connections to a host, so a fleet would keep reconnecting.
     System.setProperty("http.maxConnections", "32");
     http =
         UrlConnectionHttpClient.builder()

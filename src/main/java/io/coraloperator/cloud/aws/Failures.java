@@ -44,7 +44,7 @@ record Failures(
   /**
    * Another writer, a lost reply or a late read. The next reconcile looks again and decides afresh.
    */
-  private static final Set<String> PASSING =
+  private static final Set<String> TRANSIENT =
       Set.of(
           "EntityAlreadyExists",
           "ResourceAlreadyExistsException",
@@ -86,7 +86,7 @@ record Failures(
       return denied(first(ACTION, said).orElse(action), said);
     }
     String answer = "AWS answered %s with %s: %s".formatted(action, code, sentence(said));
-    if (PASSING.contains(code) || isAbsence(e)) {
+    if (TRANSIENT.contains(code) || isAbsence(e)) {
       return new StillWaiting(answer + " The operator looks again.");
     }
     return e.statusCode() >= 500 || e.isClockSkewException()

@@ -41,8 +41,7 @@ public final class Azure implements Cloud {
   private static final String SECRET_KEY = "AZURE_CLIENT_SECRET";
 
   // AKS allows a subscription 60 reads of pools at once, and then one a second. Drift checks take
-  // only part of that, which leaves room for edits, for the clusters' own calls and for Coral's
-  // agent.
+  // only part of that, which leaves room for edits, the clusters' own calls and Coral's agent.
   private static final int POOL_BURST = 10;
   private static final Duration POOL_GAP = Duration.ofMillis(1250);
 

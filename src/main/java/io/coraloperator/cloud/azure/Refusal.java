@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 /** An error that Resource Manager answered with, and what it means for the user. */
 record Refusal(int status, String code, String message, Optional<Duration> retryAfter) {
   /** Something else is under way, or something new has not reached every replica. */
-  private static final Pattern PASSING =
+  private static final Pattern TRANSIENT =
       Pattern.compile(
           "PrincipalNotFound|RoleDefinitionDoesNotExist|RoleScopeBeingRemovedContainsAssignments"
               + "|ParentResourceNotFound|ResourceNotFound|Concurrent.*|Conflict|EtagMismatch"
@@ -79,7 +79,7 @@ record Refusal(int status, String code, String message, Optional<Duration> retry
           ? denied(who, linked.group(1), linked.group(2))
           : denied(who, action, scope);
     }
-    if (PASSING.matcher(code).matches()
+    if (TRANSIENT.matcher(code).matches()
         || status == 412
         || (status == 409 && code.equals("OperationNotAllowed"))) {
       return new StillWaiting(

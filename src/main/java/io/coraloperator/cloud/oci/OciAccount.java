@@ -58,7 +58,8 @@ public final class OciAccount {
   private final @Nullable String endpoint;
 
   private final CloudTraffic traffic;
-  private final Map<Region, Calls<ContainerEngineClient>> engines = new ConcurrentHashMap<>();
+  private final Map<Region, Calls<ContainerEngineClient>> containerEngines =
+      new ConcurrentHashMap<>();
   private final Map<Region, Calls<IdentityClient>> identities = new ConcurrentHashMap<>();
   private volatile @Nullable Region home;
 
@@ -75,8 +76,8 @@ public final class OciAccount {
     login = key == null ? Login.asInstance(name, tls) : Login.withKey(name, key);
   }
 
-  Calls<ContainerEngineClient> engine(Region region) {
-    return engines.computeIfAbsent(
+  Calls<ContainerEngineClient> containerEngine(Region region) {
+    return containerEngines.computeIfAbsent(
         region,
         _ ->
             calls(
@@ -125,7 +126,7 @@ public final class OciAccount {
   }
 
   void close() {
-    engines.values().forEach(calls -> calls.client.close());
+    containerEngines.values().forEach(calls -> calls.client.close());
     identities.values().forEach(calls -> calls.client.close());
   }
 

@@ -126,8 +126,8 @@ public final class OkeCluster implements CloudCluster {
         .formatted(clients.login.principal(), compartment());
   }
 
-  public Calls<ContainerEngineClient> engine() {
-    return clients.engine(region);
+  public Calls<ContainerEngineClient> containerEngine() {
+    return clients.containerEngine(region);
   }
 
   public Calls<IdentityClient> identity() {
@@ -160,11 +160,11 @@ public final class OkeCluster implements CloudCluster {
   private ClusterFacts describe() {
     var get = new Operation("GetCluster", subject(), "use clusters");
     var answer =
-        engine()
+        containerEngine()
             .find(
                 get,
                 oke -> oke.getCluster(GetClusterRequest.builder().clusterId(id.ocid()).build()))
-            .orElseThrow(() -> leftItsCompartment() ? gone() : engine().denied(get));
+            .orElseThrow(() -> leftItsCompartment() ? gone() : containerEngine().denied(get));
     seenIn = answer.getCluster().getCompartmentId();
     if (answer.getCluster().getLifecycleState() == ClusterLifecycleState.Deleted) {
       throw gone();
@@ -179,7 +179,7 @@ public final class OkeCluster implements CloudCluster {
       return false;
     }
     var request = ListClustersRequest.builder().compartmentId(compartment).build();
-    return engine()
+    return containerEngine()
         .list(
             new Operation("ListClusters", "compartment " + compartment, "use clusters"),
             oke -> oke.getPaginators().listClustersRecordIterator(request))

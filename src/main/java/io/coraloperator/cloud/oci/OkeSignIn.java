@@ -48,7 +48,7 @@ final class OkeSignIn {
     // An instance principal may have to renew its session first.
     Map<String, String> signed =
         cluster
-            .engine()
+            .containerEngine()
             .guard(
                 new Operation("GenerateToken", cluster.subject(), "use clusters"),
                 () -> cluster.clients.login.signer().signRequest(url, "GET", Map.of(), null));
@@ -82,7 +82,7 @@ final class OkeSignIn {
             .build();
     String kubeconfig =
         cluster
-            .engine()
+            .containerEngine()
             .call(
                 new Operation("CreateKubeconfig", cluster.subject(), "use clusters"),
                 oke -> {

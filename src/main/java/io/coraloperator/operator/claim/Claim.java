@@ -146,12 +146,12 @@ public final class Claim {
   public void exclude() {
     exclusion = subject.exclusion().map(EXCLUSIONS::get);
     exclusion.ifPresent(
-        turn ->
+        lock ->
             Waits.yieldingAfter(
                 Duration.ofMillis(200),
                 () -> {
-                  turn.acquireUninterruptibly();
-                  return turn;
+                  lock.acquireUninterruptibly();
+                  return lock;
                 }));
   }
 
@@ -261,8 +261,7 @@ public final class Claim {
                           case SECRET_NOT_FOUND, INVALID_SECRET -> keptOut.contains(failed);
                           default -> REFUSALS.contains(problem.reason());
                         });
-    // One object that a policy refuses is no loss of access, and would be refused to the next
-    // holder too.
+    // One object that a policy refuses is no loss of access: the next holder would be refused too.
     return shutOut
         && (!granted
             || (Read.of(this::proved) instanceof Read.Failed(Interruption problem)

@@ -23,8 +23,8 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * A reconcile over a resource that has the duty to clean up and is leaving: whether it leaves
- * everything, waits, or goes to the {@link RemovalGate} gate, and how that is told.
+ * Reconciles a resource that is being deleted and has something to clean up. It leaves everything
+ * in place, waits, or goes through the {@link RemovalGate}, and words the result.
  */
 public final class Deletion {
   /** How long a confirmed removal may keep its namespace from going. */

@@ -92,11 +92,11 @@ public final class Watches {
   }
 
   /** Starts to keep every object of a kind, found by the keys that {@code keysOf} gives it. */
-  public <T extends HasMetadata> ResourceCache<T> catalog(
+  public <T extends HasMetadata> ResourceCache<T> cache(
       Class<T> kind, Function<T, List<String>> keysOf) {
     // Quarkus registers only the built-in kinds; without this, watch events arrive untyped.
     management.getKubernetesSerialization().registerKubernetesResource(kind);
-    return catalog(
+    return cache(
         kind,
         management.resources(kind).inAnyNamespace().withLimit(PAGE).runnableInformer(0),
         keysOf);
@@ -108,7 +108,7 @@ public final class Watches {
     management.getKubernetesSerialization().registerKubernetesResource(kind);
     return shardSelector.map(
         selector ->
-            catalog(
+            cache(
                 kind,
                 management
                     .resources(kind)
@@ -119,7 +119,7 @@ public final class Watches {
                 keysOf));
   }
 
-  private <T extends HasMetadata> ResourceCache<T> catalog(
+  private <T extends HasMetadata> ResourceCache<T> cache(
       Class<T> kind, SharedIndexInformer<T> informer, Function<T, List<String>> ownKeys) {
     // One watch for all namespaces keeps events in order. With no keys, an object is never found.
     Function<T, List<String>> keysOf =

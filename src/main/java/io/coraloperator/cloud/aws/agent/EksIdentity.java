@@ -103,8 +103,8 @@ public final class EksIdentity implements AgentIdentity {
 
   @Override
   public List<Step> endLowering() {
-    // The time is taken before the groups are read, so the last look follows the agent's last
-    // write.
+    // The time is taken before the groups are read,
+    // so the last look follows the agent's last write.
     var early =
         new Lazy<>(() -> agent.role().reminder(LOWERING_ENDED).filter(this::isRecent).isPresent());
     Step clock = Step.check("the end of lowering", early::get);

@@ -155,7 +155,7 @@ public final class WorkloadRole {
 
   /**
    * For when the workload has rolled out with its new settings. On the way to IRSA that takes two
-   * rounds: the association goes, and the rest waits until the caller has restarted the pods.
+   * stages: the association goes, and the rest waits until the caller has restarted the pods.
    */
   public List<Step> retire() {
     Step unbound = unbinding();

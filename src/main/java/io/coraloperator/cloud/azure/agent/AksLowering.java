@@ -7,7 +7,10 @@ import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Whether the agent may lower minimums. Unasked, only a cluster new to Coral gains that right. */
+/**
+ * Whether the agent may lower pools' minimum sizes. Unless the manifest says so, only a cluster
+ * that is new to Coral gains that right.
+ */
 final class AksLowering {
   private final AksView view;
 

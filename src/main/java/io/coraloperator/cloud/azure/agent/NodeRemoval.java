@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Coral's two roles on Azure. */
+/** The two custom Azure roles that let the agent remove nodes. The second also lowers minimums. */
 enum NodeRemoval {
   V1("Zoorik Node Removal v1", "read its agent pools and delete drained machines"),
   V2("Zoorik Node Removal v2", "read its agent pools, delete drained machines and lower minimums");

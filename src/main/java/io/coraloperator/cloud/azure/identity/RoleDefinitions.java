@@ -69,7 +69,7 @@ public final class RoleDefinitions {
    */
   public void update(
       String name, String scope, Function<Optional<RoleDefinition>, RoleDefinition> shape) {
-    takeTurn(name);
+    lockForWriting(name);
     try {
       Optional<RoleDefinition> before = at(scope, name).or(() -> search(name));
       RoleDefinition after = shape.apply(before);
@@ -133,7 +133,7 @@ public final class RoleDefinitions {
     return arm.call("Microsoft.Resources/subscriptions/read", "/", enabled.collectList());
   }
 
-  private void takeTurn(String name) {
+  private void lockForWriting(String name) {
     try {
       if (writing.tryLock(Transport.DEADLINE.toSeconds(), TimeUnit.SECONDS)) {
         return;

@@ -43,8 +43,7 @@ final class OkePools {
     live =
         new Lazy<>(
             () -> {
-              // Looked up first, so that a pool that changes during the list wakes the add-on
-              // again.
+              // Looked up first, so a pool that changes during the list wakes the add-on.
               var _ = declared.get();
               return cluster.get().nodePools();
             });

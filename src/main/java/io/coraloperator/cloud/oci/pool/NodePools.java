@@ -58,7 +58,7 @@ public final class NodePools {
             .clusterId(cluster.ocid())
             .build();
     return cluster
-        .engine()
+        .containerEngine()
         .list(
             new Operation("ListNodePools", cluster.subject(), "inspect cluster-node-pools"),
             oke -> oke.getPaginators().listNodePoolsRecordIterator(request))
@@ -73,7 +73,7 @@ public final class NodePools {
         .flatMap(
             id ->
                 cluster
-                    .engine()
+                    .containerEngine()
                     .find(operation("GetNodePool", name), oke -> oke.getNodePool(get(id))))
         .filter(found -> isLive(found, name))
         .or(
@@ -84,7 +84,7 @@ public final class NodePools {
                           cluster.clients.ocids.put(key, id);
                           cluster.clients.createTokens.invalidate(key);
                           return cluster
-                              .engine()
+                              .containerEngine()
                               .call(
                                   operation("GetNodePool", name), oke -> oke.getNodePool(get(id)));
                         })
@@ -103,7 +103,7 @@ public final class NodePools {
             .build();
     try {
       return cluster
-          .engine()
+          .containerEngine()
           .call(operation("CreateNodePool", details.getName()), oke -> oke.createNodePool(request))
           .getOpcWorkRequestId();
     } catch (Problem problem) {
@@ -123,7 +123,7 @@ public final class NodePools {
             .updateNodePoolDetails(details)
             .build();
     return cluster
-        .engine()
+        .containerEngine()
         .call(
             operation("UpdateNodePool", read.getNodePool().getName()),
             oke -> oke.updateNodePool(request))
@@ -137,7 +137,7 @@ public final class NodePools {
             .ifMatch(read.getEtag())
             .build();
     return cluster
-        .engine()
+        .containerEngine()
         .call(
             operation("DeleteNodePool", read.getNodePool().getName()),
             oke -> oke.deleteNodePool(request))
@@ -151,7 +151,7 @@ public final class NodePools {
   Optional<String> errors(String workRequest) {
     var get = GetWorkRequestRequest.builder().workRequestId(workRequest).build();
     if (cluster
-        .engine()
+        .containerEngine()
         .find(
             new Operation("GetWorkRequest", workRequest, "read cluster-work-requests"),
             oke -> oke.getWorkRequest(get))
@@ -166,7 +166,7 @@ public final class NodePools {
             .workRequestId(workRequest)
             .build();
     return cluster
-        .engine()
+        .containerEngine()
         .find(
             new Operation("ListWorkRequestErrors", workRequest, "read cluster-work-requests"),
             oke -> oke.listWorkRequestErrors(request))
