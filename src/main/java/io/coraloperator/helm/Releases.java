@@ -1,5 +1,7 @@
 package io.coraloperator.helm;
 
+import io.coraloperator.plan.Interruption;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -183,7 +185,7 @@ public final class Releases {
               json, "Helm's record " + record.getMetadata().getName(), Reason.HELM_FAILED),
           type);
     } catch (IOException | IllegalArgumentException e) {
-      if (e.getCause() instanceof Problem noMemory) {
+      if (e.getCause() instanceof Interruption noMemory) {
         throw noMemory;
       }
       throw new Problem(

@@ -48,11 +48,16 @@ final class DesiredPool implements DesiredState {
                     parent.cluster(),
                     hasCoral.test(parent.cluster().resource()),
                     lastOperation,
-                    resource.newlyAsked()));
+                    occasion()));
     absence = new Lazy<>(() -> new ClusterAbsence(parent.cluster(), last.notFoundSince()));
   }
 
-  private void requireAccess() {
+  private PoolOperations.Occasion occasion() {
+  if (!resource.newlyAsked()) { return PoolOperations.Occasion.CHECK; }
+  return resource.request().reconcileAt().filter(value -> !value.equals(resource.lastStatus().lastHandledReconcileAt())).isPresent() ? PoolOperations.Occasion.REQUEST : PoolOperations.Occasion.EDIT;
+}
+
+private void requireAccess() {
     pool.get();
     parent.cluster().described().get();
   }

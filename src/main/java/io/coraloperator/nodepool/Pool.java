@@ -49,7 +49,7 @@ final class Pool {
       ClusterConnection cluster,
       boolean clusterHasCoral,
       Optional<String> operation,
-      boolean asked) {
+      PoolOperations.Occasion occasion) {
     this.spec = spec;
     this.cluster = cluster;
     this.clusterHasCoral = clusterHasCoral;
@@ -69,7 +69,7 @@ final class Pool {
     tags = new PoolTags(clusterId, cloud, DeclaredSizes.of(spec));
     live = new Lazy<>(cloud::read);
     operations =
-        new PoolOperations(cloud, clusterId.service(), new UpgradeTag(spec), operation, asked);
+        new PoolOperations(cloud, clusterId.service(), new UpgradeTag(spec), operation, occasion);
   }
 
   void check() {

@@ -16,23 +16,23 @@ import java.util.function.Supplier;
 
 /** Starts a pool's long operations, one at a time, and reports the last one if it failed. */
 final class PoolOperations {
-  private final CloudPool cloud;
+  /** What this reconcile follows. */
+enum Occasion { CHECK, EDIT, REQUEST }
+
+private final CloudPool cloud;
   private final String service;
   private final UpgradeTag tag;
-  private final boolean asked;
+  private final Occasion occasion; private boolean beganUpgrade;
   private Optional<String> last;
 
-  /**
-   * @param last the operation that an earlier reconcile started for this same manifest
-   * @param asked whether this reconcile follows an edit or a request
-   */
-  PoolOperations(
-      CloudPool cloud, String service, UpgradeTag tag, Optional<String> last, boolean asked) {
+  /** {@code last} is the operation that an earlier reconcile started for this same manifest. */
+PoolOperations(
+      CloudPool cloud, String service, UpgradeTag tag, Optional<String> last, Occasion occasion) {
     this.tag = tag;
     this.cloud = cloud;
     this.service = service;
     this.last = last;
-    this.asked = asked;
+    this.occasion = occasion;
   }
 
   Optional<String> last() {
@@ -62,12 +62,10 @@ final class PoolOperations {
 
   /** Each try drains nodes, so a failed upgrade is repeated only when somebody asks. */
   Finding.Needed upgrade(LivePool pool, List<FieldChange> fields, Optional<String> version) {
-    if (!asked) {
-      Optional<String> failure =
-          last.or(() -> tag.operationIn(pool.state().tags()))
-              .flatMap(cloud::failureOf)
-              .or(pool::trouble);
-      if (failure.isPresent()) {
+    if (occasion != Occasion.REQUEST) {
+// The tag outlasts later repairs, and edits that say nothing of the pool itself.
+Optional<String> failure = tag.operationIn(pool.state().tags()).flatMap(cloud::failureOf).or(() -> occasion == Occasion.EDIT ? Optional.empty() : failure().or(pool::trouble));
+if (failure.isPresent()) {
         throw new Problem(
             Reason.POOL_FAILED,
             "%s is not upgraded. %s Once that is corrected, set the annotation %s to try again."
@@ -75,14 +73,15 @@ final class PoolOperations {
       }
     }
     // The failed operation may be the only sign of old nodes, so it is kept until a new one starts.
-    return begin(Change.Action.UPGRADE, fields, pool.upgrade(version)).then(waitWhile("upgrading"));
+    Write upgrade = pool.upgrade(version);
+return begin(Change.Action.UPGRADE, fields, () -> { Optional<String> operation = upgrade.start(); beganUpgrade = true; return operation; }).then(waitWhile("upgrading"));
   }
 
-  /** Puts the last operation, which the caller knows to be an upgrade, on the pool itself. */
+  /** Puts the last operation, which the caller takes for an upgrade, on the pool itself. Only a new upgrade replaces one that is there. */
   Finding recordUpgrade(LivePool pool) {
     return Finding.needed(
         last
-            .filter(_ -> !last.equals(tag.operationIn(pool.state().tags())))
+            .filter(_ -> beganUpgrade || tag.operationIn(pool.state().tags()).isEmpty())
             .flatMap(operation -> pool.tagging(UpgradeTag.KEY, tag.value(operation)))
             .map(write -> Change.record(cloud.title(), write))
             .stream()

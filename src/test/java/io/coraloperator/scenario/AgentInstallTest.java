@@ -1,5 +1,7 @@
 package io.coraloperator.scenario;
 
+import io.coraloperator.sandbox.EndToEnd;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,7 +15,8 @@ import org.junit.jupiter.api.Test;
 
 class AgentInstallTest extends AgentTest {
   @Test
-  void aClusterWithNoIdGetsTheAgentAlone() {
+@EndToEnd
+void aClusterWithNoIdGetsTheAgentAlone() {
     var cluster =
         cluster("prod", "agent: {controlPlaneUrl: '%s/'}".formatted(sandbox.controlPlane().url()));
     management()

@@ -104,7 +104,7 @@ class InterruptionsIT extends AgentTest {
     operator().start();
 
     awaitReady(cluster);
-    assertThat(revisions()).containsExactly("failed", "deployed");
+    assertThat(revisions()).containsExactly("superseded", "deployed");
     assertThat(target.agentCredential()).isPresent();
   }
 }

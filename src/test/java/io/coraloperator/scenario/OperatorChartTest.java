@@ -1,5 +1,7 @@
 package io.coraloperator.scenario;
 
+import io.coraloperator.sandbox.EndToEnd;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -17,7 +19,8 @@ class OperatorChartTest extends SandboxTest {
   private final Target cluster = leaseTarget();
 
   @Test
-  void runsRestrictedWithItsOwnIdentityAndCa() {
+@EndToEnd
+void runsRestrictedWithItsOwnIdentityAndCa() {
     cluster.apply(
         """
         apiVersion: v1

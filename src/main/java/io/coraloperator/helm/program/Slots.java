@@ -144,7 +144,7 @@ final class Slots {
   final class Slot implements AutoCloseable {
     private final Demand demand;
     private @Nullable Instant waitingSince;
-    private long kib;
+    private long kib = USUAL_KIB;
     private volatile boolean stopped;
 
     private Slot(Demand demand) {
@@ -169,7 +169,8 @@ final class Slots {
     /** When all together have too much, the largest must stop. */
     void uses(long residentKib) {
       synchronized (Slots.this) {
-        kib = residentKib;
+        // One that is at work may still grow to the usual size.
+kib = waits() ? residentKib : Math.max(USUAL_KIB, residentKib);
         if (residentKib() > mostKib && count(slot -> slot.stopped) == 0) {
           running.stream()
               .max(comparingLong(slot -> slot.kib))

@@ -64,7 +64,7 @@ public final class Backoff {
                           check,
                           requireNonNullElse(
                               waiting.delay(),
-                              waiting.moved() == null ? doubled : max(doubled, WHILE_POLLING)));
+                              waiting.moved() == null ? scaled(doubled, 1.0, 1.1) : max(doubled, WHILE_POLLING)));
                   default -> check;
                 })
         .reduce(Backoff::min)

@@ -19,9 +19,9 @@ class ResourceCacheTest {
     nowhere.setMasterUrl("https://127.0.0.1:1");
     try (var client = new KubernetesClientBuilder().withConfig(nowhere).build()) {
       var informer = client.configMaps().inAnyNamespace().runnableInformer(0);
-      var catalog = new ResourceCache<>(ConfigMap.class, informer);
+      var cache = new ResourceCache<>(ConfigMap.class, informer);
       var found = new CompletableFuture<List<ConfigMap>>();
-      var reader = new Thread(() -> found.complete(catalog.peek("key")));
+      var reader = new Thread(() -> found.complete(cache.peek("key")));
       informer.addIndexers(
           Map.of(
               ResourceCache.INDEX,

@@ -1,5 +1,8 @@
 package io.coraloperator.sandbox.inprocess;
 
+import java.util.List;
+import java.util.ArrayList;
+
 import io.coraloperator.operator.schedule.Timer;
 import io.coraloperator.sandbox.SandboxClock;
 import java.time.Duration;
@@ -21,7 +24,7 @@ final class Agenda implements Timer {
 
   @Override
   public void after(Duration delay, Runnable task) {
-    put(new Object(), delay, task);
+    put(task, delay, task);
   }
 
   /** Takes the place of a later entry with the same key, as in a controller's queue. */
@@ -36,13 +39,18 @@ final class Agenda implements Timer {
     return first().map(entry -> entry.getValue().due());
   }
 
-  synchronized Optional<Runnable> takeDue() {
-    return first()
-        .filter(entry -> !entry.getValue().due().isAfter(SandboxClock.now()))
-        .map(entry -> entries.remove(entry.getKey()).task());
+  /** What is due, up to the first reconcile: that must see what the cluster's controllers make of the last. */
+synchronized List<Runnable> takeDue() {
+  var due = new ArrayList<Runnable>();
+  for (var next = first(); next.isPresent() && !next.get().getValue().due().isAfter(SandboxClock.now()); next = first()) {
+    Object key = next.get().getKey();
+    due.add(entries.remove(key).task());
+    if (!(key instanceof Runnable)) { break; }
   }
+  return due;
+}
 
-  private Optional<Map.Entry<Object, Entry>> first() {
+private Optional<Map.Entry<Object, Entry>> first() {
     return entries.entrySet().stream()
         .min(
             Map.Entry.comparingByValue(

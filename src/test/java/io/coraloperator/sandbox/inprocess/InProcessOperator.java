@@ -206,22 +206,25 @@ public final class InProcessOperator implements OperatorUnderTest, AutoCloseable
       return false;
     }
     awaitCaches(current);
-    Optional<Runnable> due = current.agenda.takeDue();
+    List<Runnable> due = current.agenda.takeDue();
     atWork = true;
     try {
-      due.ifPresent(Runnable::run);
+      due.forEach(Runnable::run);
     } finally {
       atWork = false;
       Optional.ofNullable(cutOff).ifPresent(Traffic.Fault::close);
     }
-    return due.isPresent();
+    return !due.isEmpty();
   }
 
-  private void awaitCaches(Incarnation current) {
+  private void awaitCaches(Incarnation current) { int looks = 0;
     Instant end = Instant.now().plus(REAL_PATIENCE);
     while (!current.hasSeen(sandbox.management().server().storedVersions())
         && Instant.now().isBefore(end)) {
       LockSupport.parkNanos(Duration.ofMillis(2).toNanos());
+if (++looks % 20 == 0) {
+// The caches can also be ahead, if the API server has written by itself.
+sandbox.runControllers(); }
     }
     var passedOn = new CompletableFuture<Boolean>();
     vertx.runOnContext(_ -> passedOn.complete(true));

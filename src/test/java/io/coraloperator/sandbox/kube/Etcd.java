@@ -1,5 +1,8 @@
 package io.coraloperator.sandbox.kube;
 
+import java.util.ArrayList;
+
+import java.util.stream.Gatherers;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -23,7 +26,9 @@ import org.apache.commons.lang3.function.Failable;
 
 /** The one etcd that all the API servers of a sandbox share, each under its own prefix. */
 public final class Etcd implements AutoCloseable {
-  private final URI uri = URI.create("http://127.0.0.1:" + Child.freePort());
+  private static final int MOST_IN_A_TRANSACTION = 128;
+
+private final URI uri = URI.create("http://127.0.0.1:" + Child.freePort());
   private final Client http = new Client();
   private final Workspace workspace;
   private final Child process;
@@ -55,30 +60,28 @@ public final class Etcd implements AutoCloseable {
     return uri;
   }
 
-  /**
-   * The revision of each key below the prefix. An API server renews its own Lease, which is left
-   * out.
-   */
-  Map<String, Long> versions(String prefix) {
-    long latest =
-        call("range", Json.object().put("key", encode("none"))).at("/header/revision").asLong();
-    synchronized (index) {
-      if (indexed == 0) {
-        indexed = 1;
-        Thread.startVirtualThread(this::keepIndex);
-      }
-      while (indexed < latest) {
-        Failable.run(index::wait);
-      }
-      return index.subMap(prefix, prefix + "~").entrySet().stream()
-          .filter(entry -> !entry.getKey().startsWith(prefix + "leases/"))
-          .collect(
-              Collectors.toMap(
-                  entry -> entry.getKey().substring(prefix.length()), Map.Entry::getValue));
+  /** Brings {@link #versions} up to date. */
+public void catchUp() {
+  long latest = call("range", Json.object().put("key", encode("none"))).at("/header/revision").asLong();
+  synchronized (index) {
+    if (indexed == 0) {
+      indexed = 1;
+      Thread.startVirtualThread(this::keepIndex);
     }
+    while (indexed < latest) { Failable.run(index::wait); }
   }
+}
 
-  /** Follows every write, which costs far less than listing the keys each time. */
+/** The revision of each key below the prefix, but for events and Leases, on which no controller acts. */
+Map<String, Long> versions(String prefix) {
+  synchronized (index) {
+    return index.subMap(prefix, prefix + "~").entrySet().stream()
+       .filter(entry -> !entry.getKey().startsWith("leases/", prefix.length()) && !entry.getKey().startsWith("events/", prefix.length()))
+       .collect(Collectors.toMap(entry -> entry.getKey().substring(prefix.length()), Map.Entry::getValue));
+  }
+}
+
+/** Follows every write, which costs far less than listing the keys each time. */
   private void keepIndex() {
     var all = Json.object();
     all.putObject("create_request")
@@ -155,15 +158,17 @@ public final class Etcd implements AutoCloseable {
     /** Goes back to that moment. Watchers see plain deletions; no finalizer has a say. */
     void restore() {
       var stale = new HashMap<>(values);
+var deletions = new ArrayList<ObjectNode>();
       for (var entry : call("range", range.deepCopy().put("keys_only", true)).path("kvs")) {
         var key = entry.path("key").asText();
         if (!values.containsKey(key)) {
-          call("deleterange", Json.object().put("key", key));
+          deletions.add(Json.object().set("request_delete_range", Json.object().put("key", key)));
         } else if (revisions.get(key) == entry.path("mod_revision").asLong()) {
           stale.remove(key);
         }
       }
-      stale.forEach(
+      deletions.stream().gather(Gatherers.windowFixed(MOST_IN_A_TRANSACTION)).forEach(batch -> call("txn", Json.object().set("success", Json.tree(batch))));
+stale.forEach(
           (key, value) -> {
             var reply = call("put", Json.object().put("key", key).put("value", value));
             revisions.put(key, reply.at("/header/revision").asLong());

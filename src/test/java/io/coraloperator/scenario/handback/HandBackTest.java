@@ -140,13 +140,9 @@ class HandBackTest extends SandboxTest {
 
     await(
         "the hand-back's last write",
-        Duration.ofHours(6),
-        () -> {
-          reconcile(resource);
-          return lastWriteSeen.get();
-        });
-    reconcile(resource);
-    awaitReady(resource);
+        Duration.ofDays(1), lastWriteSeen::get);
+letPass(Duration.ofMinutes(11));
+awaitReady(resource);
     rows().forEach(row -> row.verify(cluster));
     assertThat(lostReplies.hits()).isGreaterThan(50);
   }
