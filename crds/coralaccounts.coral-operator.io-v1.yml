@@ -319,7 +319,7 @@ spec:
                 type: "array"
               lastHandledReconcileAt:
                 description: "The value of the coral-operator.io/reconcile-at annotation\
-                  \ at the last pass."
+                  \ at the last reconcile."
                 type: "string"
               observedGeneration:
                 description: "The generation of the spec that this status describes."

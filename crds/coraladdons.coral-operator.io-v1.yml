@@ -869,7 +869,7 @@ spec:
               rule: "!has(self.pods) || !(has(self.cloudWatchAgent) || has(self.fluentBit))\
                 \ || !has(self.pods.labels)"
           status:
-            description: "What the operator found at its last pass."
+            description: "What the operator found at its last reconcile."
             properties:
               addon:
                 description: "Which add-on this is."
@@ -893,10 +893,10 @@ spec:
                     type: "string"
                   state:
                     description: "None: it has not shown that it can do the job. Unproven:\
-                      \ it bears the finalizer, has lost its status, and could not\
-                      \ ask yet.  Standby: it can, and waits. Requested: it is about\
-                      \ to take the claim. Held: it manages the thing. Offered: it\
-                      \ is handing over."
+                      \ it has the finalizer, has lost its status, and could not ask\
+                      \ yet.  Standby: it can, and waits. Requested: it is about to\
+                      \ take the claim. Held: it manages the thing. Offered: it is\
+                      \ handing over."
                     enum:
                     - "Held"
                     - "None"
@@ -953,14 +953,14 @@ spec:
                 type: "array"
               lastHandledReconcileAt:
                 description: "The value of the coral-operator.io/reconcile-at annotation\
-                  \ at the last pass."
+                  \ at the last reconcile."
                 type: "string"
               lastRequest:
                 description: "What was last asked of EKS for a managed add-on."
                 properties:
                   fingerprint:
                     description: "Changes with the spec, the resolved version and\
-                      \ each request for a pass."
+                      \ each request for a reconcile."
                     type: "string"
                   updateId:
                     description: "EKS's id of the update."

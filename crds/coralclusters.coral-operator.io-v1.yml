@@ -306,7 +306,7 @@ spec:
                 \ resource id"
               rule: "!has(self.aks) || (has(self.clusterResourceId) && self.clusterResourceId.matches('(?i)/managedClusters/'))"
           status:
-            description: "What the operator found at its last pass."
+            description: "What the operator found at its last reconcile."
             properties:
               adopted:
                 description: "What an adopted identity keeps while the manifest does\
@@ -346,10 +346,10 @@ spec:
                     type: "string"
                   state:
                     description: "None: it has not shown that it can do the job. Unproven:\
-                      \ it bears the finalizer, has lost its status, and could not\
-                      \ ask yet.  Standby: it can, and waits. Requested: it is about\
-                      \ to take the claim. Held: it manages the thing. Offered: it\
-                      \ is handing over."
+                      \ it has the finalizer, has lost its status, and could not ask\
+                      \ yet.  Standby: it can, and waits. Requested: it is about to\
+                      \ take the claim. Held: it manages the thing. Offered: it is\
+                      \ handing over."
                     enum:
                     - "Held"
                     - "None"
@@ -426,7 +426,7 @@ spec:
                 type: "string"
               lastHandledReconcileAt:
                 description: "The value of the coral-operator.io/reconcile-at annotation\
-                  \ at the last pass."
+                  \ at the last reconcile."
                 type: "string"
               observedGeneration:
                 description: "The generation of the spec that this status describes."

@@ -455,7 +455,7 @@ spec:
               rule: "!has(self.maxSurge) || !has(self.aks) || !has(self.aks.priority)\
                 \ || self.aks.priority != 'Spot'"
           status:
-            description: "What the operator found at its last pass."
+            description: "What the operator found at its last reconcile."
             properties:
               claim:
                 description: "Whether this resource is the one that manages what it\
@@ -476,10 +476,10 @@ spec:
                     type: "string"
                   state:
                     description: "None: it has not shown that it can do the job. Unproven:\
-                      \ it bears the finalizer, has lost its status, and could not\
-                      \ ask yet.  Standby: it can, and waits. Requested: it is about\
-                      \ to take the claim. Held: it manages the thing. Offered: it\
-                      \ is handing over."
+                      \ it has the finalizer, has lost its status, and could not ask\
+                      \ yet.  Standby: it can, and waits. Requested: it is about to\
+                      \ take the claim. Held: it manages the thing. Offered: it is\
+                      \ handing over."
                     enum:
                     - "Held"
                     - "None"
@@ -528,7 +528,7 @@ spec:
                 type: "string"
               lastHandledReconcileAt:
                 description: "The value of the coral-operator.io/reconcile-at annotation\
-                  \ at the last pass."
+                  \ at the last reconcile."
                 type: "string"
               live:
                 description: "The pool as its cloud last reported it."

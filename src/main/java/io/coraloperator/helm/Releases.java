@@ -1,12 +1,11 @@
 package io.coraloperator.helm;
 
-import io.coraloperator.plan.Interruption;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.kube.Target;
+import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.MemoryBudget;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;

@@ -53,11 +53,19 @@ final class DesiredPool implements DesiredState {
   }
 
   private PoolOperations.Occasion occasion() {
-  if (!resource.newlyAsked()) { return PoolOperations.Occasion.CHECK; }
-  return resource.request().reconcileAt().filter(value -> !value.equals(resource.lastStatus().lastHandledReconcileAt())).isPresent() ? PoolOperations.Occasion.REQUEST : PoolOperations.Occasion.EDIT;
-}
+    if (!resource.newlyAsked()) {
+      return PoolOperations.Occasion.CHECK;
+    }
+    return resource
+            .request()
+            .reconcileAt()
+            .filter(value -> !value.equals(resource.lastStatus().lastHandledReconcileAt()))
+            .isPresent()
+        ? PoolOperations.Occasion.REQUEST
+        : PoolOperations.Occasion.EDIT;
+  }
 
-private void requireAccess() {
+  private void requireAccess() {
     pool.get();
     parent.cluster().described().get();
   }

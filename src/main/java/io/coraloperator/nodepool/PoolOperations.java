@@ -17,16 +17,21 @@ import java.util.function.Supplier;
 /** Starts a pool's long operations, one at a time, and reports the last one if it failed. */
 final class PoolOperations {
   /** What this reconcile follows. */
-enum Occasion { CHECK, EDIT, REQUEST }
+  enum Occasion {
+    CHECK,
+    EDIT,
+    REQUEST
+  }
 
-private final CloudPool cloud;
+  private final CloudPool cloud;
   private final String service;
   private final UpgradeTag tag;
-  private final Occasion occasion; private boolean beganUpgrade;
+  private final Occasion occasion;
+  private boolean beganUpgrade;
   private Optional<String> last;
 
   /** {@code last} is the operation that an earlier reconcile started for this same manifest. */
-PoolOperations(
+  PoolOperations(
       CloudPool cloud, String service, UpgradeTag tag, Optional<String> last, Occasion occasion) {
     this.tag = tag;
     this.cloud = cloud;
@@ -63,9 +68,12 @@ PoolOperations(
   /** Each try drains nodes, so a failed upgrade is repeated only when somebody asks. */
   Finding.Needed upgrade(LivePool pool, List<FieldChange> fields, Optional<String> version) {
     if (occasion != Occasion.REQUEST) {
-// The tag outlasts later repairs, and edits that say nothing of the pool itself.
-Optional<String> failure = tag.operationIn(pool.state().tags()).flatMap(cloud::failureOf).or(() -> occasion == Occasion.EDIT ? Optional.empty() : failure().or(pool::trouble));
-if (failure.isPresent()) {
+      // The tag outlasts later repairs, and edits that say nothing of the pool itself.
+      Optional<String> failure =
+          tag.operationIn(pool.state().tags())
+              .flatMap(cloud::failureOf)
+              .or(() -> occasion == Occasion.EDIT ? Optional.empty() : failure().or(pool::trouble));
+      if (failure.isPresent()) {
         throw new Problem(
             Reason.POOL_FAILED,
             "%s is not upgraded. %s Once that is corrected, set the annotation %s to try again."
@@ -74,10 +82,21 @@ if (failure.isPresent()) {
     }
     // The failed operation may be the only sign of old nodes, so it is kept until a new one starts.
     Write upgrade = pool.upgrade(version);
-return begin(Change.Action.UPGRADE, fields, () -> { Optional<String> operation = upgrade.start(); beganUpgrade = true; return operation; }).then(waitWhile("upgrading"));
+    return begin(
+            Change.Action.UPGRADE,
+            fields,
+            () -> {
+              Optional<String> operation = upgrade.start();
+              beganUpgrade = true;
+              return operation;
+            })
+        .then(waitWhile("upgrading"));
   }
 
-  /** Puts the last operation, which the caller takes for an upgrade, on the pool itself. Only a new upgrade replaces one that is there. */
+  /**
+   * Puts the last operation, which the caller takes for an upgrade, on the pool itself. Only a new
+   * upgrade replaces one that is there.
+   */
   Finding recordUpgrade(LivePool pool) {
     return Finding.needed(
         last

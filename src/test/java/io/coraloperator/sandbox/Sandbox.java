@@ -128,7 +128,8 @@ public final class Sandbox implements AutoCloseable {
   }
 
   /** Lets the stand-in controllers act on what has changed, and tells whether anything had. */
-  public boolean runControllers() { etcd.get().catchUp();
+  public boolean runControllers() {
+    etcd.get().catchUp();
     return servers.stream().filter(ApiServer::runControllers).count() > 0;
   }
 

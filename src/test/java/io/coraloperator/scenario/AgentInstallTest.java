@@ -1,10 +1,9 @@
 package io.coraloperator.scenario;
 
-import io.coraloperator.sandbox.EndToEnd;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.EndToEnd;
 import io.coraloperator.sandbox.registry.Registry;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.util.Base64;
@@ -15,8 +14,8 @@ import org.junit.jupiter.api.Test;
 
 class AgentInstallTest extends AgentTest {
   @Test
-@EndToEnd
-void aClusterWithNoIdGetsTheAgentAlone() {
+  @EndToEnd
+  void aClusterWithNoIdGetsTheAgentAlone() {
     var cluster =
         cluster("prod", "agent: {controlPlaneUrl: '%s/'}".formatted(sandbox.controlPlane().url()));
     management()

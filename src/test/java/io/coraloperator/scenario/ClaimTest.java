@@ -12,7 +12,6 @@ import io.fabric8.kubernetes.api.model.Condition;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -216,9 +215,9 @@ class ClaimTest extends EksSandboxTest {
     awaitReason(waiting, "AlreadyClaimed");
 
     letPass(Duration.ofMinutes(55));
-awaitReason(waiting, "AlreadyClaimed");
-letPass(Duration.ofMinutes(16));
-awaitReady(waiting);
+    awaitReason(waiting, "AlreadyClaimed");
+    letPass(Duration.ofMinutes(16));
+    awaitReady(waiting);
 
     var mark = traffic.mark();
     disconnect(holder);

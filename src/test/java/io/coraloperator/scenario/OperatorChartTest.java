@@ -1,10 +1,9 @@
 package io.coraloperator.scenario;
 
-import io.coraloperator.sandbox.EndToEnd;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.coraloperator.sandbox.EndToEnd;
 import io.coraloperator.sandbox.SandboxTest;
 import io.coraloperator.sandbox.kube.Target;
 import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReviewBuilder;
@@ -19,8 +18,8 @@ class OperatorChartTest extends SandboxTest {
   private final Target cluster = leaseTarget();
 
   @Test
-@EndToEnd
-void runsRestrictedWithItsOwnIdentityAndCa() {
+  @EndToEnd
+  void runsRestrictedWithItsOwnIdentityAndCa() {
     cluster.apply(
         """
         apiVersion: v1

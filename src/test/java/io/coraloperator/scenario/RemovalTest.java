@@ -1,12 +1,11 @@
 package io.coraloperator.scenario;
 
-import io.coraloperator.sandbox.SandboxClock;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.sandbox.EndToEnd;
 import io.coraloperator.sandbox.Management;
+import io.coraloperator.sandbox.SandboxClock;
 import io.coraloperator.sandbox.aws.EksCluster;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.kube.Target;

@@ -1,16 +1,13 @@
 package io.coraloperator.scenario;
 
-import java.time.Duration;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.coraloperator.sandbox.kube.KubeObject;
+import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Something else keeps undoing what the operator writes. */
 class SecondManagerTest extends AgentTest {
-  
 
   @Test
   void aContestedFieldIsLeftWhileOtherRepairGoesOn() {

@@ -170,7 +170,7 @@ final class Slots {
     void uses(long residentKib) {
       synchronized (Slots.this) {
         // One that is at work may still grow to the usual size.
-kib = waits() ? residentKib : Math.max(USUAL_KIB, residentKib);
+        kib = waits() ? residentKib : Math.max(USUAL_KIB, residentKib);
         if (residentKib() > mostKib && count(slot -> slot.stopped) == 0) {
           running.stream()
               .max(comparingLong(slot -> slot.kib))

@@ -64,7 +64,9 @@ public final class Backoff {
                           check,
                           requireNonNullElse(
                               waiting.delay(),
-                              waiting.moved() == null ? scaled(doubled, 1.0, 1.1) : max(doubled, WHILE_POLLING)));
+                              waiting.moved() == null
+                                  ? scaled(doubled, 1.0, 1.1)
+                                  : max(doubled, WHILE_POLLING)));
                   default -> check;
                 })
         .reduce(Backoff::min)

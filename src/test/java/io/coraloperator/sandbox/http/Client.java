@@ -23,7 +23,11 @@ public final class Client implements AutoCloseable {
 
   private Client(HttpClient.Builder builder) {
     http = // Handing each reply to another thread would cost more than reading it.
-builder.executor(Runnable::run).version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY).build();
+        builder
+            .executor(Runnable::run)
+            .version(HttpClient.Version.HTTP_1_1)
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .build();
   }
 
   public HttpResponse<String> get(URI uri) {

@@ -1,14 +1,13 @@
 package io.coraloperator.sandbox.inprocess;
 
-import java.util.List;
-import java.util.ArrayList;
-
 import io.coraloperator.operator.schedule.Timer;
 import io.coraloperator.sandbox.SandboxClock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -39,18 +38,25 @@ final class Agenda implements Timer {
     return first().map(entry -> entry.getValue().due());
   }
 
-  /** What is due, up to the first reconcile: that must see what the cluster's controllers make of the last. */
-synchronized List<Runnable> takeDue() {
-  var due = new ArrayList<Runnable>();
-  for (var next = first(); next.isPresent() && !next.get().getValue().due().isAfter(SandboxClock.now()); next = first()) {
-    Object key = next.get().getKey();
-    due.add(entries.remove(key).task());
-    if (!(key instanceof Runnable)) { break; }
+  /**
+   * What is due, up to the first reconcile: that must see what the cluster's controllers make of
+   * the last.
+   */
+  synchronized List<Runnable> takeDue() {
+    var due = new ArrayList<Runnable>();
+    for (var next = first();
+        next.isPresent() && !next.get().getValue().due().isAfter(SandboxClock.now());
+        next = first()) {
+      Object key = next.get().getKey();
+      due.add(entries.remove(key).task());
+      if (!(key instanceof Runnable)) {
+        break;
+      }
+    }
+    return due;
   }
-  return due;
-}
 
-private Optional<Map.Entry<Object, Entry>> first() {
+  private Optional<Map.Entry<Object, Entry>> first() {
     return entries.entrySet().stream()
         .min(
             Map.Entry.comparingByValue(

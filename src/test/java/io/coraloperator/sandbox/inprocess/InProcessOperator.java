@@ -148,7 +148,7 @@ public final class InProcessOperator implements OperatorUnderTest, AutoCloseable
 
   @Override
   public String metrics() {
-    return running.meters.scrape();
+    return running.meters.scrape("application/openmetrics-text; version=1.0.0; charset=utf-8");
   }
 
   @Override
@@ -217,14 +217,16 @@ public final class InProcessOperator implements OperatorUnderTest, AutoCloseable
     return !due.isEmpty();
   }
 
-  private void awaitCaches(Incarnation current) { int looks = 0;
+  private void awaitCaches(Incarnation current) {
+    int looks = 0;
     Instant end = Instant.now().plus(REAL_PATIENCE);
     while (!current.hasSeen(sandbox.management().server().storedVersions())
         && Instant.now().isBefore(end)) {
       LockSupport.parkNanos(Duration.ofMillis(2).toNanos());
-if (++looks % 20 == 0) {
-// The caches can also be ahead, if the API server has written by itself.
-sandbox.runControllers(); }
+      if (++looks % 20 == 0) {
+        // The caches can also be ahead, if the API server has written by itself.
+        sandbox.runControllers();
+      }
     }
     var passedOn = new CompletableFuture<Boolean>();
     vertx.runOnContext(_ -> passedOn.complete(true));

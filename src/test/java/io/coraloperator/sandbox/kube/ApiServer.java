@@ -140,7 +140,10 @@ public final class ApiServer implements AutoCloseable {
     baseline = etcd.snapshot("/" + name);
   }
 
-  /** The resource version of every object, by its key in etcd below this server's prefix, as of {@link Etcd#catchUp}. */
+  /**
+   * The resource version of every object, by its key in etcd below this server's prefix, as of
+   * {@link Etcd#catchUp}.
+   */
   public Map<String, Long> storedVersions() {
     return etcd.versions("/" + name + "/");
   }

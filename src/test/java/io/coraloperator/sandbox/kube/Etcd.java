@@ -1,8 +1,5 @@
 package io.coraloperator.sandbox.kube;
 
-import java.util.ArrayList;
-
-import java.util.stream.Gatherers;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -15,6 +12,7 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -22,13 +20,14 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Gatherers;
 import org.apache.commons.lang3.function.Failable;
 
 /** The one etcd that all the API servers of a sandbox share, each under its own prefix. */
 public final class Etcd implements AutoCloseable {
   private static final int MOST_IN_A_TRANSACTION = 128;
 
-private final URI uri = URI.create("http://127.0.0.1:" + Child.freePort());
+  private final URI uri = URI.create("http://127.0.0.1:" + Child.freePort());
   private final Client http = new Client();
   private final Workspace workspace;
   private final Child process;
@@ -61,27 +60,38 @@ private final URI uri = URI.create("http://127.0.0.1:" + Child.freePort());
   }
 
   /** Brings {@link #versions} up to date. */
-public void catchUp() {
-  long latest = call("range", Json.object().put("key", encode("none"))).at("/header/revision").asLong();
-  synchronized (index) {
-    if (indexed == 0) {
-      indexed = 1;
-      Thread.startVirtualThread(this::keepIndex);
+  public void catchUp() {
+    long latest =
+        call("range", Json.object().put("key", encode("none"))).at("/header/revision").asLong();
+    synchronized (index) {
+      if (indexed == 0) {
+        indexed = 1;
+        Thread.startVirtualThread(this::keepIndex);
+      }
+      while (indexed < latest) {
+        Failable.run(index::wait);
+      }
     }
-    while (indexed < latest) { Failable.run(index::wait); }
   }
-}
 
-/** The revision of each key below the prefix, but for events and Leases, on which no controller acts. */
-Map<String, Long> versions(String prefix) {
-  synchronized (index) {
-    return index.subMap(prefix, prefix + "~").entrySet().stream()
-       .filter(entry -> !entry.getKey().startsWith("leases/", prefix.length()) && !entry.getKey().startsWith("events/", prefix.length()))
-       .collect(Collectors.toMap(entry -> entry.getKey().substring(prefix.length()), Map.Entry::getValue));
+  /**
+   * The revision of each key below the prefix, but for events and Leases, on which no controller
+   * acts.
+   */
+  Map<String, Long> versions(String prefix) {
+    synchronized (index) {
+      return index.subMap(prefix, prefix + "~").entrySet().stream()
+          .filter(
+              entry ->
+                  !entry.getKey().startsWith("leases/", prefix.length())
+                      && !entry.getKey().startsWith("events/", prefix.length()))
+          .collect(
+              Collectors.toMap(
+                  entry -> entry.getKey().substring(prefix.length()), Map.Entry::getValue));
+    }
   }
-}
 
-/** Follows every write, which costs far less than listing the keys each time. */
+  /** Follows every write, which costs far less than listing the keys each time. */
   private void keepIndex() {
     var all = Json.object();
     all.putObject("create_request")
@@ -158,7 +168,7 @@ Map<String, Long> versions(String prefix) {
     /** Goes back to that moment. Watchers see plain deletions; no finalizer has a say. */
     void restore() {
       var stale = new HashMap<>(values);
-var deletions = new ArrayList<ObjectNode>();
+      var deletions = new ArrayList<ObjectNode>();
       for (var entry : call("range", range.deepCopy().put("keys_only", true)).path("kvs")) {
         var key = entry.path("key").asText();
         if (!values.containsKey(key)) {
@@ -167,8 +177,10 @@ var deletions = new ArrayList<ObjectNode>();
           stale.remove(key);
         }
       }
-      deletions.stream().gather(Gatherers.windowFixed(MOST_IN_A_TRANSACTION)).forEach(batch -> call("txn", Json.object().set("success", Json.tree(batch))));
-stale.forEach(
+      deletions.stream()
+          .gather(Gatherers.windowFixed(MOST_IN_A_TRANSACTION))
+          .forEach(batch -> call("txn", Json.object().set("success", Json.tree(batch))));
+      stale.forEach(
           (key, value) -> {
             var reply = call("put", Json.object().put("key", key).put("value", value));
             revisions.put(key, reply.at("/header/revision").asLong());

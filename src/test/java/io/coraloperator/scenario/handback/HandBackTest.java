@@ -8,7 +8,6 @@ import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.kube.Target;
 import io.fabric8.kubernetes.api.model.Event;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
@@ -138,11 +137,9 @@ class HandBackTest extends SandboxTest {
 
     resource.confirmRemoval().edit("spec: {agent: null}");
 
-    await(
-        "the hand-back's last write",
-        Duration.ofDays(1), lastWriteSeen::get);
-letPass(Duration.ofMinutes(11));
-awaitReady(resource);
+    await("the hand-back's last write", Duration.ofDays(1), lastWriteSeen::get);
+    letPass(Duration.ofMinutes(11));
+    awaitReady(resource);
     rows().forEach(row -> row.verify(cluster));
     assertThat(lostReplies.hits()).isGreaterThan(50);
   }

@@ -1,9 +1,10 @@
 package io.coraloperator.scenario.nodepool;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.coraloperator.sandbox.http.Call;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
-import io.coraloperator.sandbox.http.Call;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class FailedUpgradeTest extends PoolTest {
   @Test
@@ -23,7 +24,9 @@ class FailedUpgradeTest extends PoolTest {
     declareCluster("renamed");
     awaitReason(pool.edit("spec: {clusterRef: {name: renamed}}"), "PoolFailed");
 
-    assertThat(cloudWrites(mark)).extracting(Call::operation).doesNotContain("UpdateNodegroupVersion");
+    assertThat(cloudWrites(mark))
+        .extracting(Call::operation)
+        .doesNotContain("UpdateNodegroupVersion");
     reconcile(pool);
     awaitReady(pool);
   }
