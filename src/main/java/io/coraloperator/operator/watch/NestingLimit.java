@@ -46,7 +46,7 @@ final class NestingLimit implements KubernetesClientObjectMapperCustomizer {
                 return cut(Arrays.copyOfRange(json, offset, offset + length));
               }
 
-              /** Only text that the operator has written comes this way. */
+              // Only text that the operator has written comes this way.
               @Override
               public Reader decorate(IOContext context, Reader json) {
                 return json;
