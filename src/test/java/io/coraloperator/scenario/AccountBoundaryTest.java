@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.sandbox.http.Call;
-import java.time.Instant;
 import org.junit.jupiter.api.Test;
 
 class AccountBoundaryTest extends EksSandboxTest {
@@ -133,9 +132,6 @@ class AccountBoundaryTest extends EksSandboxTest {
     awaitCondition(resource, "a wait for the pod", it -> it.getMessage().contains("pod to stop"));
     assertThat(roles()).containsExactly(ROLE);
 
-    resource.editStatus(
-        "status: {disconnect: {startedAt: '%s'}}".formatted(Instant.now().minusSeconds(100)));
-    reconcile(resource);
     awaitReason(resource, "AgentNotStopped");
     assertThat(roles()).isEmpty();
 
@@ -152,7 +148,6 @@ class AccountBoundaryTest extends EksSandboxTest {
                 == 3);
 
     hold.close();
-    reconcile(resource);
     awaitGone(resource);
   }
 

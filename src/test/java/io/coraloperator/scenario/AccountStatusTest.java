@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.sandbox.EndToEnd;
+import io.coraloperator.sandbox.SandboxClock;
 import io.coraloperator.sandbox.SandboxTest;
 import io.coraloperator.sandbox.aws.AwsError;
 import io.coraloperator.sandbox.azure.Tenant;
@@ -33,7 +34,7 @@ class AccountStatusTest extends SandboxTest {
     secret("aws", aws.secretData());
     secret("azure", Map.of("AZURE_CLIENT_SECRET", tenant.application().secret()));
     secret("oci", tenancy.secretData());
-    var began = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    var began = SandboxClock.now().truncatedTo(ChronoUnit.SECONDS);
     var mark = traffic.mark();
     var account =
         applyCoral(
@@ -48,7 +49,7 @@ class AccountStatusTest extends SandboxTest {
     assertThat(operations(mark)).isEqualTo(once);
     assertThat(account.status().findValuesAsText("verifiedAt"))
         .hasSize(3)
-        .allSatisfy(time -> assertThat(Instant.parse(time)).isBetween(began, Instant.now()));
+        .allSatisfy(time -> assertThat(Instant.parse(time)).isBetween(began, SandboxClock.now()));
     assertThat(management().kubectl("get", "coralaccounts", "-o=wide"))
         .containsSubsequence(
             "True",

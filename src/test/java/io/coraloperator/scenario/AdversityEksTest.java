@@ -1,18 +1,17 @@
 package io.coraloperator.scenario;
 
-import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class AdversityEksTest extends EksSandboxTest {
-  private Disturbances disturbances(Duration lateVisibility) {
+  private Disturbances disturbances() {
     return new Disturbances(
         sandbox,
         () -> {
           target.close();
           target = leaseTarget();
           host("eu-west-1", "prod");
-          aws.lags().freshRole = lateVisibility;
+
           tokenSecret("token");
           addLoweredGroup();
           return new Disturbances.Scene(() -> declare(""), target, this::cloudState);
@@ -42,11 +41,11 @@ class AdversityEksTest extends EksSandboxTest {
 
   @Test
   void aKillAfterEachWriteChangesNothing() {
-    disturbances(Duration.ZERO).killAfterEachWrite();
+    disturbances().killAfterEachWrite();
   }
 
   @Test
   void seededFaultsChangeNothing() {
-    disturbances(Duration.ofMillis(500)).badWeather(Long.getLong("seed", 1));
+    disturbances().badWeather(Long.getLong("seed", 1));
   }
 }

@@ -33,6 +33,7 @@ class AgentSuccessionTest extends EksSandboxTest {
 
     disconnect(bare);
     awaitReady(withId);
+    aws.lags().waitOut();
     assertThat(rolesOfAgent()).containsExactly(arnOf(ROLE));
     assertThat(target.agentCredential()).isEqualTo(credential);
   }

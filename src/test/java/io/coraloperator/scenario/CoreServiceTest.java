@@ -94,6 +94,7 @@ class CoreServiceTest extends AddonTest {
                 "clusterAutoscaler: {}, fargate: {executionRoleArn: '%s', subnetIds: [subnet-a, subnet-b], disallowedZones: [eu-west-1b]}"
                     .formatted(aws.addServiceRole("allowed-pods", "eks-fargate-pods"))));
     assertThat(profileSubnets()).containsExactly(List.of("subnet-a"));
+    aws.lags().waitOut();
     assertThat(rolesOfPods("cluster-autoscaler")).containsExactly(roleArn(scaler));
     assertThat(addons()).as("IRSA needs no Pod Identity agent").isEmpty();
     var deployment = deployment("cluster-autoscaler");
@@ -286,8 +287,7 @@ class CoreServiceTest extends AddonTest {
     elsewhere.delete();
     await("the first not found", () -> elsewhere.status().has("clusterNotFoundSince"));
     assertThat(roles()).hasSize(1);
-    elsewhere.editStatus("status: {clusterNotFoundSince: '2020-01-01T00:00:00Z'}");
-    elsewhere.annotate("coral-operator.io/reconcile-at", "now");
+
     awaitGone(elsewhere);
     assertThat(roles()).isEmpty();
   }

@@ -94,6 +94,7 @@ class EksAccessTest extends EksSandboxTest {
           "Condition": {"StringEquals": {"sts:ExternalId": "fleet"}}}}
         """
                         .formatted(hub.iamArn("root"))));
+    aws.lags().waitOut();
     secret("aws", hub.secretData());
     account.edit("spec: {aws: {roleArn: '%s', externalId: wrong}}".formatted(arnOf("deployer")));
 

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 class EksAdoptionTest extends EksSandboxTest {
   @Test
   void anAgentThatHadNoIdentityGetsOneWithoutLoweringAndIsRestartedOnce() {
-    cluster.backdateAssociations();
+
     installByHand(Optional.empty());
 
     var resource = connect("");
@@ -21,7 +21,7 @@ class EksAdoptionTest extends EksSandboxTest {
 
   @Test
   void aFormerRoleThatAnAnnotationStillNamesIsLeftInPeace() {
-    cluster.backdateAssociations();
+
     vendor.apply(ROLE, false, true);
     var resource = connect("");
     target

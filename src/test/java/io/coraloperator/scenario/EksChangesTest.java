@@ -8,7 +8,6 @@ import io.coraloperator.sandbox.http.Call;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.kube.Target;
 import io.coraloperator.sandbox.registry.Registry;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -114,7 +113,7 @@ class EksChangesTest extends EksSandboxTest {
   void switchingToIrsaAndBackKeepsTheRightsAndOrphansNothing() {
     cluster.addOidcProvider();
     var resource = connect("");
-    aws.lags().association = Duration.ofSeconds(4);
+    int podsBefore = target.agentPodHistory().size();
     var start = traffic.mark();
     List<String> gaps = new CopyOnWriteArrayList<>();
     traffic
@@ -154,7 +153,8 @@ class EksChangesTest extends EksSandboxTest {
                 .has("eks.amazonaws.com/role-arn"))
         .isFalse();
     assertThat(gaps).isEmpty();
-    assertThat(target.agentPodHistory())
+    assertThat(target.agentPodHistory().stream().skip(podsBefore))
+        .isNotEmpty()
         .allSatisfy(
             pod ->
                 assertThat(Target.environment(pod).keySet())
@@ -165,13 +165,15 @@ class EksChangesTest extends EksSandboxTest {
   void aSwitchThatCannotFinishLeavesTheAgentItsRole() {
     var resource = connect("");
 
+    int pods = target.agentPodHistory().size();
+
     awaitReason(resource.edit("spec: {eks: {identity: IRSA}}"), "OidcProviderMissing");
     assertThat(rolesOfAgent()).containsExactly(arnOf(ROLE));
-    assertThat(target.agentPodHistory()).hasSize(1);
+    assertThat(target.agentPodHistory()).hasSize(pods);
 
     resource.edit("spec: {agent: {chart: {version: %s}}}".formatted(Registry.BROKEN_VERSION));
     cluster.addOidcProvider();
-    await("the new pod", () -> target.agentPodHistory().size() > 1);
+    await("the new pod", () -> target.agentPodHistory().size() > pods);
     reconcile(resource);
     target.workloads().passDeadlines();
     awaitReason(resource, "RolledBack");
@@ -184,7 +186,7 @@ class EksChangesTest extends EksSandboxTest {
 
   @Test
   void anAdoptedRoleSwitchesWhenAskedAndOutlivesARename() {
-    cluster.backdateAssociations();
+
     vendor.apply(ROLE, true, false);
     installByHand(Optional.of(ROLE));
 
@@ -203,19 +205,20 @@ class EksChangesTest extends EksSandboxTest {
   @ParameterizedTest
   @ValueSource(strings = {"PodIdentity", "IRSA"})
   void aNewRoleNameMovesTheAgentAndThenDeletesTheOldRole(String identity) {
-    cluster.backdateAssociations();
+
     cluster.addOidcProvider();
     var resource = connect("eks: {identity: %s}".formatted(identity));
+    int pods = target.agentPodHistory().size();
     aws.deny("iam:DeleteRole");
 
     awaitReason(resource.edit("spec: {eks: {roleName: renamed}}"), "CloudAccessDenied");
+    aws.lags().waitOut();
     assertThat(rolesOfAgent()).containsExactly(arnOf("renamed"));
     // A pod keeps its session, which ends with the role, so it has to be a new pod.
-    assertThat(target.agentPodHistory()).hasSize(2);
+    assertThat(target.agentPodHistory()).hasSize(pods + 1);
     // With no name in the manifest, the agent keeps the role that it has by now.
     awaitReason(resource.edit("spec: {eks: {roleName: null}}"), "CloudAccessDenied");
     aws.allow("iam:DeleteRole");
-    reconcile(resource);
     awaitReady(resource);
 
     assertThat(roles()).containsExactly("renamed");
@@ -224,7 +227,7 @@ class EksChangesTest extends EksSandboxTest {
 
   @Test
   void aFormerRoleIsFoundWithNoStatusWhoeverOwnsTheNewOne() {
-    cluster.backdateAssociations();
+
     account.edit("spec: {allowedRoles: ['%s']}".formatted(arnOf("theirs")));
     createRole("theirs", vendor.podIdentityTrust());
     var resource = connect("eks: {roleName: first}");
@@ -237,7 +240,6 @@ class EksChangesTest extends EksSandboxTest {
     reconcile(resource);
     reconcile(resource.editStatus("status: null"));
     aws.allow("iam:DeleteRolePolicy");
-    reconcile(resource);
     awaitReady(resource);
     assertThat(roles()).containsExactlyInAnyOrder("second", "theirs");
     assertThat(tagsOf("second")).containsOnlyKeys("zoorik-cluster", "zoorik-created-by");
@@ -256,7 +258,7 @@ class EksChangesTest extends EksSandboxTest {
         it -> it.getMessage().contains("the search for other IAM roles"));
     aws.allow("iam:DeleteRolePolicy");
     unread.close();
-    resource.annotate("coral-operator.io/reconcile-at", "now");
+
     awaitGone(resource);
     assertThat(roles()).containsExactly("theirs");
   }
@@ -279,6 +281,7 @@ class EksChangesTest extends EksSandboxTest {
   void aRoleNameThatIsTakenBackOrOvertakenHalfWayLeavesNoRole() {
     var resource = connect("");
     aws.deny("eks:UpdatePodIdentityAssociation");
+    int pods = target.agentPodHistory().size();
     Consumer<String> renameHalfWay =
         name ->
             awaitReason(
@@ -292,7 +295,7 @@ class EksChangesTest extends EksSandboxTest {
     awaitReady(resource.edit("spec: {eks: null}"));
     assertThat(roles()).containsExactly(ROLE);
     assertThat(tagsOf(ROLE)).containsOnlyKeys("zoorik-cluster", "zoorik-created-by");
-    assertThat(target.agentPodHistory()).hasSize(1);
+    assertThat(target.agentPodHistory()).hasSize(pods);
 
     renameHalfWay.accept("third");
     renameHalfWay.accept("fourth");
@@ -322,7 +325,10 @@ class EksChangesTest extends EksSandboxTest {
   private void assertRepair(KubeObject resource, Runnable drift, String... writes) {
     var mark = traffic.mark();
     drift.run();
+    aws.lags().waitOut();
     reconcile(resource);
+    awaitReady(resource);
+    aws.lags().waitOut();
     reconcile(resource);
     assertThat(awsWrites(mark)).containsExactly(writes);
     assertVendorRole(ROLE, vendor.podIdentityTrust(), true);

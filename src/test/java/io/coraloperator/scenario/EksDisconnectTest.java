@@ -3,10 +3,6 @@ package io.coraloperator.scenario;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coraloperator.sandbox.aws.AwsError;
-import io.coraloperator.sandbox.kube.KubeObject;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.time.Instant;
-import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -80,8 +76,7 @@ class EksDisconnectTest extends EksSandboxTest {
     cluster.delete();
     kubeconfig.delete();
     resource.delete();
-    letAMinutePass(resource);
-
+    await("the first not-found", () -> resource.at("/status/disconnect").has("notFoundSince"));
     awaitGone(resource);
     assertThat(roles()).isEmpty();
   }
@@ -89,35 +84,17 @@ class EksDisconnectTest extends EksSandboxTest {
   @Test
   void orphanLeavesEverythingAndANewManifestTakesItBack() {
     var resource = connect("deletionPolicy: Orphan, eks: {roleName: custom}");
+    int pods = target.agentPodHistory().size();
     var start = traffic.mark();
 
     disconnect(resource);
     var restored = connect("");
 
     assertThat(awsWrites(start)).isEmpty();
-    assertThat(target.agentPodHistory()).hasSize(1);
+    assertThat(target.agentPodHistory()).hasSize(pods);
 
     awaitReady(restored.confirmRemoval().edit("spec: {agent: null}"));
     assertThat(roles()).isEmpty();
     assertThat(restored.status().has("roleArn")).isFalse();
-  }
-
-  private void letAMinutePass(KubeObject resource) {
-    await("the first not-found", () -> resource.at("/status/disconnect").has("notFoundSince"));
-    // A reconcile that is under way writes its own status over the edit, so it is made until it
-    // counts.
-    await(
-        "the second",
-        () -> {
-          try {
-            resource.editStatus(
-                "status: {disconnect: {notFoundSince: '%s'}}"
-                    .formatted(Instant.now().minusSeconds(120)));
-            resource.annotate("coral-operator.io/reconcile-at", UUID.randomUUID().toString());
-            return false;
-          } catch (KubernetesClientException gone) {
-            return !resource.exists();
-          }
-        });
   }
 }

@@ -101,7 +101,7 @@ class EksMinimumsTest extends EksSandboxTest {
   void theTagsOutlastASlowUpdateThatFails() {
     addNodeGroup("workers", LOWERED_FROM_THREE);
     var resource = connect("");
-    aws.lags().nodeGroup = Duration.ofSeconds(2);
+
     cluster.failNextUpdate();
     var start = traffic.mark();
 

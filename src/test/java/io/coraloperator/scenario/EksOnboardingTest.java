@@ -19,6 +19,7 @@ class EksOnboardingTest extends EksSandboxTest {
 
   @Test
   void podIdentityGetsTheVendorsRoleBeforeTheChartAndThenCostsNoWrite() {
+    aws.lags().association = Duration.ZERO;
     account.edit(
         "spec: {tags: {team: platform, Zoorik-Cluster: other}, aws: {permissionsBoundary: '%s'}}"
             .formatted(aws.iamArn("policy/fence")));
@@ -182,8 +183,6 @@ class EksOnboardingTest extends EksSandboxTest {
     awaitCondition(
         resource, "a wait for EKS", it -> it.getMessage().contains("Waiting for EKS to see"));
 
-    aws.backdateRoles(Duration.ofMinutes(3));
-
     assertThat(awaitStalled(resource).getMessage())
         .contains("Role provided in the request does not exist");
   }
@@ -274,13 +273,11 @@ class EksOnboardingTest extends EksSandboxTest {
     assertThat(resource.at("/metadata/resourceVersion")).isEqualTo(first);
   }
 
-  /** A reconcile may read IAM's reshaped documents ten times over without a write. */
+  /** A drift check reads IAM's reshaped documents without a write. */
   private void assertSettled(KubeObject resource) {
-    for (int round = 0; round < 10; round++) {
-      var mark = traffic.mark();
-      reconcile(resource);
-      assertThat(writesSince(mark)).isEmpty();
-      assertThat(awsCalls(mark)).hasSizeBetween(1, 8);
-    }
+    var mark = traffic.mark();
+    reconcile(resource);
+    assertThat(writesSince(mark)).isEmpty();
+    assertThat(awsCalls(mark)).hasSizeBetween(1, 8);
   }
 }

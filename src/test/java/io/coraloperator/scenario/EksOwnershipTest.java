@@ -86,6 +86,7 @@ class EksOwnershipTest extends EksSandboxTest {
 
     deleteRole(ROLE);
     reconcile(resource);
+    awaitReady(resource);
     reconcile(resource);
     assertVendorRole(ROLE, vendor.irsaTrust(), lowering);
     assertThat(target.agentPodHistory()).hasSize(1);

@@ -12,6 +12,7 @@ import io.coraloperator.sandbox.aws.EksCluster;
 import io.coraloperator.sandbox.http.Call;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.http.Traffic;
+import io.coraloperator.sandbox.inprocess.InProcessOperator;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.kube.Target;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -29,7 +30,10 @@ import software.amazon.awssdk.services.iam.IamClient;
 import software.amazon.awssdk.services.iam.model.Role;
 import software.amazon.awssdk.services.iam.model.Tag;
 
-/** A test with an AWS account of its own, an EKS cluster called prod, and a CoralAccount for it. */
+/**
+ * A test with an AWS account of its own, an EKS cluster called prod, and a CoralAccount for it. In
+ * process AWS lags, so the first pod to use Pod Identity comes too early and is replaced.
+ */
 abstract class EksSandboxTest extends SandboxTest {
   static final String ROLE = "zoorik-agent-prod";
   static final String OTHER_POLICY =
@@ -52,6 +56,9 @@ abstract class EksSandboxTest extends SandboxTest {
   /** Makes the target a cluster of a new AWS account. */
   void host(String region, String name) {
     aws = sandbox.aws().newAccount(region);
+    if (operator() instanceof InProcessOperator) {
+      aws.lags().turnOn();
+    }
     iam = aws.iam();
     cluster = aws.addCluster(name, target);
     vendor = new VendorModule(cluster);
@@ -151,6 +158,7 @@ abstract class EksSandboxTest extends SandboxTest {
 
   void createRole(String name, JsonNode trust) {
     iam.createRole(r -> r.roleName(name).assumeRolePolicyDocument(trust.toString()));
+    aws.lags().waitOut();
   }
 
   void setTrust(String name, String trust) {

@@ -66,6 +66,7 @@ class ManagedAddonTest extends AddonTest {
                 r.clusterName("prod")
                     .addonName("coredns")
                     .configurationValues("replicaCount: 3\ncorefile: |\n  .:53 {\n  }\n"));
+    aws.lags().waitOut();
     assertSettled(dns);
     assertThat(awsWrites(mark)).isEmpty();
 
@@ -192,6 +193,7 @@ class ManagedAddonTest extends AddonTest {
 
   private void createByHand(String name, Consumer<CreateAddonRequest.Builder> settings) {
     cluster.eks().createAddon(r -> r.clusterName("prod").addonName(name).applyMutation(settings));
+    aws.lags().waitOut();
   }
 
   private Map<String, String> podRoles() {

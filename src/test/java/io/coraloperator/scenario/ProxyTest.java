@@ -45,8 +45,6 @@ class ProxyTest extends EksSandboxTest {
         () -> resource.status().toString().contains("through the proxy " + proxy.url()));
 
     proxy.route(hidden, target.endpoint());
-    reconcile(resource);
-
     awaitReady(resource);
     assertThat(target.agentCredential()).isPresent();
   }

@@ -162,6 +162,7 @@ class UpstreamChartsTest extends AddonTest {
             .formatted(service, repository.httpsUrl(), version, PODS, morePods);
     addon = ready(addon("service", spec));
     assertSettled(addon);
+    aws.lags().waitOut();
     assertThat(target.client().pods().inNamespace("services").list().getItems())
         .isNotEmpty()
         .allSatisfy(

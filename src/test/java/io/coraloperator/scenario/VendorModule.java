@@ -127,6 +127,7 @@ public record VendorModule(EksCluster cluster) {
             r.roleName(roleName)
                 .policyName(policyName())
                 .policyDocument(policy(roleName, lowering).toString()));
+    cluster.account().lags().waitOut();
     if (irsa) {
       cluster.addOidcProvider();
     } else {
@@ -134,6 +135,7 @@ public record VendorModule(EksCluster cluster) {
           .eks()
           .createAddon(r -> r.clusterName(cluster.name()).addonName("eks-pod-identity-agent"));
       associate(AGENT, roleName);
+      cluster.account().lags().waitOut();
     }
   }
 

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.sandbox.http.Json;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,7 +33,6 @@ final class Associations {
   private final EksCluster cluster;
   private final Map<String, ObjectNode> byId = new LinkedHashMap<>();
   private final Map<String, JsonNode> inEffect = new HashMap<>();
-  Duration backdated = Duration.ZERO;
 
   Associations(EksCluster cluster) {
     this.cluster = cluster;
@@ -112,7 +110,7 @@ final class Associations {
     Stream.of("roleArn", "targetRoleArn", "disableSessionTags", "policy")
         .filter(request.body()::has)
         .forEach(field -> association.set(field, request.body().get(field)));
-    association.put("modifiedAt", Timeline.epochSecond() - backdated.toSeconds());
+    association.put("modifiedAt", Timeline.epochSecond());
     JsonNode edited = association.deepCopy();
     later(() -> inEffect.put(subject(edited), edited));
   }

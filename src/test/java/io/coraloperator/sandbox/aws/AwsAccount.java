@@ -1,7 +1,7 @@
 package io.coraloperator.sandbox.aws;
 
 import io.coraloperator.sandbox.ClusterHost;
-import java.time.Duration;
+import io.coraloperator.sandbox.SandboxClock;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -88,13 +88,19 @@ public final class AwsAccount {
     return client(CloudWatchLogsClient.builder(), region);
   }
 
-  /** Creates a role that an AWS service, such as eks-fargate-pods, may take. Gives its ARN. */
+  /**
+   * Creates a role that an AWS service, such as eks-fargate-pods, may take, and gives its ARN once
+   * that service can see it.
+   */
   public String addServiceRole(String name, String service) {
     String trust =
         """
       {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": ["sts:AssumeRole", "sts:TagSession"], "Principal": {"Service": "%s.amazonaws.com"}}]}"""
             .formatted(service);
-    return iam().createRole(r -> r.roleName(name).assumeRolePolicyDocument(trust)).role().arn();
+    String arn =
+        iam().createRole(r -> r.roleName(name).assumeRolePolicyDocument(trust)).role().arn();
+    SandboxClock.advanceTo(SandboxClock.now().plus(lags.freshRole));
+    return arn;
   }
 
   public Lags lags() {
@@ -113,11 +119,6 @@ public final class AwsAccount {
 
   public void allow(String action) {
     refusals.remove(action);
-  }
-
-  /** IAM reports every role as older by this much, so that a test need not wait. */
-  public void backdateRoles(Duration age) {
-    iamService.backdate(age);
   }
 
   public EksCluster addCluster(String name, ClusterHost host) {

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.sandbox.ClusterHost;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.kube.Kubeconfigs;
-import java.time.Duration;
 import java.util.Base64;
 import java.util.HashSet;
 import java.util.List;
@@ -96,13 +95,6 @@ public final class EksCluster {
 
   public synchronized void setVersion(String minor) {
     version = minor;
-  }
-
-  /**
-   * EKS reports each later change of an association as a minute old, so that a test need not wait.
-   */
-  public synchronized void backdateAssociations() {
-    associations.backdated = Duration.ofMinutes(1);
   }
 
   public synchronized void enableAutoMode() {

@@ -10,8 +10,8 @@ import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.http.Response;
 import java.io.UncheckedIOException;
 import java.net.URLDecoder;
-import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,8 +31,6 @@ final class Iam {
   private final Moto moto;
   private final Map<String, Role> roles = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-  private Duration backdated = Duration.ZERO;
-
   Iam(AwsAccount account, Moto moto) {
     this.account = account;
     this.moto = moto;
@@ -46,7 +44,7 @@ final class Iam {
     }
     checkTags(form);
     return switch (form.getOrDefault("Action", "")) {
-      case "CreateRole" -> createRole(form);
+      case "CreateRole" -> dated(form, createRole(form));
       case "UpdateAssumeRolePolicy" -> {
         form.put("PolicyDocument", storedTrust(form.get("PolicyDocument")));
         yield send(form);
@@ -55,7 +53,7 @@ final class Iam {
       case "DeleteRolePolicy" ->
           then(send(form), () -> role.policySizes().remove(form.get("PolicyName")));
       case "DeleteRole" -> then(send(form), () -> roles.remove(role.name()));
-      case "GetRole" -> aged(send(form));
+      case "GetRole" -> dated(form, send(form));
       case "ListRolePolicies" -> onePolicyAPage(form);
       default -> send(form);
     };
@@ -69,10 +67,6 @@ final class Iam {
         .filter(found -> Xml.texts(found, "Arn").contains(roleArn))
         .map(found -> Xml.texts(found, "AssumeRolePolicyDocument").getFirst())
         .map(encoded -> new Trust(parse(URLDecoder.decode(encoded, UTF_8))));
-  }
-
-  synchronized void backdate(Duration age) {
-    backdated = age;
   }
 
   boolean hasOidcProvider(String arn) {
@@ -106,15 +100,18 @@ final class Iam {
     return then(send(form), () -> role.policySizes().putAll(sizes));
   }
 
-  private Response aged(Response role) {
-    return Xml.texts(role, "CreateDate").stream()
-        .findFirst()
-        .map(
-            date ->
-                Response.xml(
-                    200,
-                    role.text().replace(date, Instant.parse(date).minus(backdated).toString())))
-        .orElse(role);
+  /** moto is on the wall clock, which the sandbox's may be ahead of. */
+  private Response dated(Map<String, String> form, Response reply) {
+    Role role = roles.get(form.get("RoleName"));
+    return role == null || reply.status() != 200
+        ? reply
+        : Response.xml(
+            200,
+            reply
+                .text()
+                .replaceFirst(
+                    "(?<=<CreateDate>)[^<]*",
+                    role.created().truncatedTo(ChronoUnit.SECONDS).toString()));
   }
 
   private Response onePolicyAPage(Map<String, String> form) {

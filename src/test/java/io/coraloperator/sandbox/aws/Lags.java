@@ -1,6 +1,8 @@
 package io.coraloperator.sandbox.aws;
 
+import io.coraloperator.sandbox.SandboxClock;
 import java.time.Duration;
+import org.apache.commons.lang3.ObjectUtils;
 
 /** How long things take in one account. Everything is instant until a test says otherwise. */
 public final class Lags {
@@ -15,4 +17,22 @@ public final class Lags {
 
   /** Of updating a managed node group. */
   public volatile Duration nodeGroup = Duration.ZERO;
+
+  /**
+   * Makes each take a few seconds. Every doubling of a lag costs the operator another reconcile.
+   */
+  public void turnOn() {
+    freshRole = Duration.ofSeconds(1);
+    association = Duration.ofSeconds(4);
+    addon = Duration.ofSeconds(3);
+    nodeGroup = Duration.ofSeconds(3);
+  }
+
+  /**
+   * Moves the clock until all that has been started has taken effect. The operator does not run.
+   */
+  public void waitOut() {
+    SandboxClock.advanceTo(
+        SandboxClock.now().plus(ObjectUtils.max(freshRole, association, addon, nodeGroup)));
+  }
 }
