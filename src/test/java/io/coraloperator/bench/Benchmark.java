@@ -178,7 +178,7 @@ abstract class Benchmark extends SandboxTest {
                                 """
         apiVersion: coral-operator.io/v1alpha1
         kind: CoralCluster
-        metadata: {name: %s}
+        metadata: {name: %s, annotations: {coral-operator.io/confirm-removal: 'true'}}
         spec: {clusterResourceId: '%s', accountRef: {name: %s}, mode: %s, agent: %s}
         """
                                     .formatted(
@@ -278,7 +278,7 @@ abstract class Benchmark extends SandboxTest {
   }
 
   /** The operator's own reconcile timer for a kind: its "count", or its "sum" in seconds. */
-  static double passTimer(String kind, String figure) {
+  static double reconcileTimer(String kind, String figure) {
     return operator()
         .metrics()
         .lines()

@@ -117,14 +117,14 @@ class FleetBench extends Benchmark {
   /** The checks are those that the interval starts, averaged over two rounds. */
   private double cpuOfOneRoundOfChecks(List<Member> members) {
     change(members, "{interval: 10s}", "Reconciled");
-    double first = passTimer("CoralCluster", "count");
+    double first = reconcileTimer("CoralCluster", "count");
     var before = Usage.of(sandbox.operator().handle());
     double rounds =
         awaitValue(
             "two rounds of checks",
             () -> {
               LockSupport.parkNanos(2_000_000_000);
-              return Optional.of((passTimer("CoralCluster", "count") - first) / members.size())
+              return Optional.of((reconcileTimer("CoralCluster", "count") - first) / members.size())
                   .filter(done -> done >= 2);
             });
     double cpu = Usage.of(sandbox.operator().handle()).since(before).total();

@@ -38,7 +38,7 @@ class NodePoolBench extends Benchmark {
       var mark = traffic.mark();
       operator().start();
       Thread.sleep(WATCHED);
-      long passes = Math.round(passTimer("CoralNodePool", "count"));
+      long passes = Math.round(reconcileTimer("CoralNodePool", "count"));
       var all = traffic.since(mark, call -> call.service().equals("arm"));
       var ofPools =
           all.stream()

@@ -36,14 +36,14 @@ class OneClusterBench extends Benchmark {
    * times it.
    */
   private double unaskedCheck(Member member) {
-    double before = passTimer("CoralCluster", "sum");
+    double before = reconcileTimer("CoralCluster", "sum");
     new KubeObject(management().server(), "v1", "Secret", namespace, member.account())
         .annotate("touched", UUID.randomUUID().toString());
     return awaitValue(
         "the reconcile",
         () -> {
           LockSupport.parkNanos(200_000_000);
-          return Optional.of(passTimer("CoralCluster", "sum") - before).filter(took -> took > 0);
+          return Optional.of(reconcileTimer("CoralCluster", "sum") - before).filter(took -> took > 0);
         });
   }
 
