@@ -8,6 +8,7 @@ import io.coraloperator.sandbox.http.Traffic;
 import io.coraloperator.sandbox.inprocess.InProcessOperator;
 import io.coraloperator.sandbox.kube.ApiServer;
 import io.coraloperator.sandbox.kube.Etcd;
+import io.coraloperator.sandbox.kube.LightClusters;
 import io.coraloperator.sandbox.kube.TargetPool;
 import io.coraloperator.sandbox.oci.OciCloud;
 import io.coraloperator.sandbox.process.Workspace;
@@ -41,6 +42,8 @@ public final class Sandbox implements AutoCloseable {
             var _ = etcd.get();
             return new TargetPool(this::apiServer, traffic, controlPlane());
           });
+  private final Part<LightClusters> lightClusters =
+      new Part<>(() -> new LightClusters(management().server(), traffic, controlPlane()));
   private final Part<OperatorProcess> operator =
       new Part<>(() -> newOperator("operator", Map.of()));
 
@@ -83,6 +86,11 @@ public final class Sandbox implements AutoCloseable {
 
   public TargetPool targets() {
     return targets.get();
+  }
+
+  /** Much cheaper than {@link #targets}, for a test that never looks inside the cluster. */
+  public LightClusters lightClusters() {
+    return lightClusters.get();
   }
 
   public ControlPlane controlPlane() {
