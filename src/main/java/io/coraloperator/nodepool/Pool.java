@@ -130,11 +130,7 @@ final class Pool {
         scale.size(),
         scale.minimum(),
         scale.maximum(),
-        new Sizing(
-                spec,
-                cloud,
-                pool.state(),
-                clusterHasCoral || agent.known().orElse(null) instanceof Read.Found)
+        sizing(pool, clusterHasCoral || agent.known().orElse(null) instanceof Read.Found)
             .holder()
             .orElse(null),
         pool.version());
@@ -235,8 +231,8 @@ final class Pool {
   }
 
   private Sizing sizing(LivePool pool) {
-    var declared = new Sizing(spec, cloud, pool.state(), clusterHasCoral);
-    var withCoral = new Sizing(spec, cloud, pool.state(), true);
+    var declared = sizing(pool, clusterHasCoral);
+    var withCoral = sizing(pool, true);
     // An agent that no manifest declares is looked for only when a write would undo its work.
     if (declared.wanted().equals(withCoral.wanted())) {
       return declared;
@@ -245,6 +241,10 @@ final class Pool {
       case Read.Absent<Deployment> _ -> declared;
       case Read.Found<Deployment> _, Read.Failed<Deployment> _ -> withCoral;
     };
+  }
+
+  private Sizing sizing(LivePool pool, boolean hasCoral) {
+    return new Sizing(spec, cloud.limits(), cloud.minimumTags(), pool.state(), hasCoral);
   }
 
   private Optional<Deployment> findAgent() {

@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 import io.coraloperator.api.nodepool.NodePoolSpec;
 import io.coraloperator.api.nodepool.NodePoolSpec.Bounds;
 import io.coraloperator.api.nodepool.NodePoolStatus.Holder;
-import io.coraloperator.cloud.pool.CloudPool;
 import io.coraloperator.cloud.pool.CloudPool.Limits;
 import io.coraloperator.cloud.pool.DeclaredSizes;
+import io.coraloperator.cloud.pool.MinimumTags;
 import io.coraloperator.cloud.pool.PoolState;
 import io.coraloperator.cloud.pool.Scale;
 import java.util.Objects;
@@ -32,21 +32,23 @@ final class Sizing {
 
   private final boolean withCoral;
 
-  Sizing(NodePoolSpec spec, CloudPool cloud, PoolState state, boolean clusterHasCoral) {
+  Sizing(
+      NodePoolSpec spec,
+      Limits limits,
+      Optional<MinimumTags> minimumTags,
+      PoolState state,
+      boolean clusterHasCoral) {
     this.spec = spec;
-    limits = cloud.limits();
+    this.limits = limits;
     live = state.scale();
     declared = DeclaredSizes.of(spec);
     Optional<DeclaredSizes> recorded = DeclaredSizes.recordedIn(state.tags());
     adopting = recorded.isEmpty();
     last = recorded.orElse(declared);
     Optional<Integer> original =
-        cloud
-            .minimumTags()
-            .flatMap(
-                tags ->
-                    live.bounds()
-                        .flatMap(bounds -> tags.loweredFrom(state.tags(), bounds.minimum())));
+        minimumTags.flatMap(
+            tags ->
+                live.bounds().flatMap(bounds -> tags.loweredFrom(state.tags(), bounds.minimum())));
     // With no sure record, Coral's own says whether it lowered the minimum that is declared now.
     leastEdited =
         (adopting || last.leastIsChanging())
