@@ -1,5 +1,6 @@
 package io.coraloperator.scenario;
 
+import io.coraloperator.sandbox.SandboxClock;
 import java.time.Duration;
 import java.util.List;
 import java.util.TreeSet;
@@ -21,6 +22,9 @@ class AdversityAksTest extends AksTest {
   }
 
   private String cloudState() {
+    // Until Azure shows the last write.
+    SandboxClock.advanceTo(SandboxClock.now().plus(LAG));
+
     return List.of(
             tenant
                 .get(prod.agentIdentityId())
@@ -47,7 +51,7 @@ class AdversityAksTest extends AksTest {
   @Test
   void seededFaultsAndExpiringTokensChangeNothing() {
     tenant.behaviour().tokenLifetime = Duration.ofSeconds(5);
-    tenant.behaviour().principalLag = Duration.ofMillis(500);
+
     disturbances().badWeather(Long.getLong("seed", 1));
   }
 }

@@ -33,16 +33,16 @@ class AksAccessTest extends AksTest {
 
   @Test
   void aKubeconfigForAnotherClusterIsRefusedBeforeAnyWrite() {
-    var otherTarget = leaseTarget();
-    var other = tenant.addCluster(prod.subscription(), "Fleet", "other", otherTarget);
+    var otherHost = sandbox.lightClusters().add();
+    var other = tenant.addCluster(prod.subscription(), "Fleet", "other", otherHost);
     secret("exec", Map.of("config", other.kubeloginKubeconfig()));
-    kubeconfigSecret("inline", otherTarget);
+    secret("inline", Map.of("value", otherHost.adminKubeconfig()));
 
     var cluster = connect(prod, "kubeconfigSecretRef: {name: exec}");
     assertThat(awaitReason(cluster, "KubeconfigMismatch").getMessage()).contains(prod.id());
     awaitReason(cluster.edit("spec: {kubeconfigSecretRef: {name: inline}}"), "KubeconfigMismatch");
     assertThat(writesSince(start)).isEmpty();
-    assertThat(traffic.since(start, otherTarget::received)).isEmpty();
+    assertThat(traffic.since(start, call -> call.scope().equals(otherHost.name()))).isEmpty();
   }
 
   @Test

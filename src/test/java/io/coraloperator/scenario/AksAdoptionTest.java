@@ -43,8 +43,7 @@ class AksAdoptionTest extends AksTest {
     target
         .object("v1", "ServiceAccount", "zoorik-agent", "zoorik-agent")
         .edit("metadata: {annotations: {%s: null}}".formatted(CLIENT_ID));
-    reconcile(cluster);
-    awaitReady(cluster);
+    recheck(cluster);
 
     assertThat(Target.environment(target.agentPodHistory().getLast()))
         .containsEntry("AZURE_CLIENT_ID", identity().at("/properties/clientId").asText());
@@ -112,8 +111,7 @@ class AksAdoptionTest extends AksTest {
     assertThat(prod.agentActions()).containsExactlyInAnyOrderElementsOf(V1_ACTIONS);
 
     tenant.delete(prod.agentIdentityId());
-    reconcile(cluster);
-    awaitReady(cluster);
+    recheck(cluster);
     assertThat(prod.agentActions()).containsExactlyInAnyOrderElementsOf(V1_ACTIONS);
   }
 
@@ -125,12 +123,11 @@ class AksAdoptionTest extends AksTest {
     tenant.delete(tenant.roleAssignments(prod.id()).getFirst().path("id").asText());
     tenant.delete(role);
     tenant.delete(prod.agentIdentityId());
-    reconcile(cluster);
-    awaitReady(cluster);
+    recheck(cluster);
     assertThat(prod.agentActions()).containsExactlyInAnyOrderElementsOf(V1_ACTIONS);
 
     reconcile(cluster.editStatus("status: null"));
-    reconcile(cluster);
+    recheck(cluster);
     assertThat(prod.agentActions()).containsExactlyInAnyOrderElementsOf(V1_ACTIONS);
   }
 
@@ -140,7 +137,7 @@ class AksAdoptionTest extends AksTest {
     var cluster = ready(connect(prod));
 
     tenant.delete(tenant.roleAssignments(prod.id()).getFirst().path("id").asText());
-    reconcile(cluster);
+    recheck(cluster);
     assertThat(prod.agentActions()).containsExactlyInAnyOrderElementsOf(V2_ACTIONS);
   }
 
@@ -151,7 +148,7 @@ class AksAdoptionTest extends AksTest {
     assertThat(prod.agentActions()).containsExactlyInAnyOrderElementsOf(V1_ACTIONS);
 
     setActions(roleId(V1), V2_ACTIONS);
-    reconcile(cluster);
+    recheck(cluster);
     assertThat(prod.agentActions()).containsExactlyInAnyOrderElementsOf(V1_ACTIONS);
   }
 

@@ -40,6 +40,9 @@ class AksDisconnectTest extends AksTest {
                 true));
     var cluster = ready(connect(prod));
     rows.forEach(this::addPool);
+    // Writes are counted here, and a busy cluster would refuse some.
+    tenant.behaviour().operationTime = Duration.ZERO;
+
     var mark = traffic.mark();
 
     disconnect(cluster);
@@ -68,11 +71,9 @@ class AksDisconnectTest extends AksTest {
         .on(arm("PUT agentPools"))
         .times(1)
         .before(
-            () -> {
-              tenant.edit(
-                  prod.poolId("one"), it -> it.withObject("/properties").put("maxCount", 20));
-              tenant.behaviour().operationTime = Duration.ofMillis(300);
-            });
+            () ->
+                tenant.edit(
+                    prod.poolId("one"), it -> it.withObject("/properties").put("maxCount", 20)));
 
     disconnect(cluster);
     assertThat(traffic.since(start, arm("PUT agentPools")))

@@ -14,6 +14,9 @@ import org.junit.jupiter.api.Test;
 class AksDriftTest extends AksTest {
   @Test
   void whateverIsEditedOrDeletedIsPutBack() {
+    // Writes are counted here, and the operator repeats that of a role until Azure shows it.
+    tenant.behaviour().roleLag = Duration.ZERO;
+
     var cluster = ready(connect(prod));
     var drifts = new LinkedHashMap<String, Runnable>();
     drifts.put("a deleted credential", () -> tenant.delete(credentialId("zoorik-agent")));
@@ -44,7 +47,7 @@ class AksDriftTest extends AksTest {
         (what, drift) -> {
           drift.run();
           var mark = traffic.mark();
-          reconcile(cluster);
+          recheck(cluster);
           assertThat(cloudWritesSince(mark)).as(what).hasSize(1);
           assertThat(prod.agentActions()).as(what).containsExactlyInAnyOrderElementsOf(V2_ACTIONS);
         });
@@ -60,7 +63,7 @@ class AksDriftTest extends AksTest {
 
     tenant.delete(assignmentId());
     tenant.delete(roleId(V2));
-    reconcile(cluster);
+    recheck(cluster);
     assertThat(prod.agentActions()).containsExactlyInAnyOrderElementsOf(V2_ACTIONS);
     assertThat(cluster.at("/status/roleDefinitionId")).isEqualTo(role(V2).path("name"));
     assertThat(target.agentPodHistory()).hasSize(1);
@@ -77,8 +80,7 @@ class AksDriftTest extends AksTest {
             .answer(new ArmError(400, "PrincipalNotFound", "Not in the directory.").response());
 
     tenant.delete(prod.agentIdentityId());
-    reconcile(cluster);
-    awaitReady(cluster);
+    recheck(cluster);
     assertThat(unknown.hits()).isEqualTo(2);
     assertThat(tenant.roleAssignments(prod.id())).hasSize(1);
     assertThat(assignmentId()).isNotEqualToIgnoringCase(stale);
@@ -91,7 +93,6 @@ class AksDriftTest extends AksTest {
   void loweringSwitchesBothWaysWithNoGapInRights() {
     var cluster = ready(connect(prod));
     addLoweredPool("work");
-    tenant.behaviour().assignmentLag = Duration.ofMillis(500);
     var gap = new AtomicBoolean();
     traffic
         .on(arm("DELETE roleAssignments"))
@@ -109,7 +110,7 @@ class AksDriftTest extends AksTest {
     assertThat(prod.pool("work").path("minCount").asInt()).isEqualTo(3);
     assertThat(cloudWritesSince(start)).endsWith("DELETE roleAssignments", "PUT agentPools");
 
-    tenant.behaviour().assignmentLag = Duration.ofMillis(500);
+    tenant.behaviour().assignmentLag = LAG;
     ready(cluster.edit("spec: {agent: {lowerMinimums: true}}"));
     assertThat(prod.agentActions()).containsExactlyInAnyOrderElementsOf(V2_ACTIONS);
     assertThat(tenant.roleAssignments(prod.id())).hasSize(1);

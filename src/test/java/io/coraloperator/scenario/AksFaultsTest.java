@@ -2,6 +2,7 @@ package io.coraloperator.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.ClusterHost;
 import io.coraloperator.sandbox.azure.ArmError;
 import io.coraloperator.sandbox.azure.FederatedCredentials;
 import io.coraloperator.sandbox.http.Call;
@@ -17,6 +18,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class AksFaultsTest extends AksTest {
   private static final Response BAD_NAME =
       new ArmError(400, "InvalidName", "The name is not valid.").response();
+
+  @Override
+  ClusterHost hostOfProd() {
+    return sandbox.lightClusters().add();
+  }
 
   @ParameterizedTest
   @ValueSource(strings = {"userassignedidentities/", "roleassignments/"})
@@ -36,6 +42,7 @@ class AksFaultsTest extends AksTest {
 
   @Test
   void aHopelessClusterBacksOffAndAThrottledSubscriptionIsLeftInPeace() {
+
     var hopeless = another(prod.subscription(), "hopeless");
     var refused =
         traffic
@@ -44,7 +51,11 @@ class AksFaultsTest extends AksTest {
     var failing = connect(hopeless);
     var healthy = ready(connect(prod));
     awaitReason(failing, "CloudRejected");
-    assertThat(refused.hits()).isLessThan(4);
+    letPass(Duration.ofMinutes(1));
+    int early = refused.hits();
+    letPass(Duration.ofMinutes(1));
+    assertThat(early).isLessThan(10);
+    assertThat(refused.hits() - early).as("tries in a later minute").isLessThan(3);
 
     var wait = Duration.ofSeconds(4);
     Predicate<Call> inBucket = call -> call.scope().equals(prod.subscription());
@@ -94,7 +105,7 @@ class AksFaultsTest extends AksTest {
 
   @Test
   void lostRepliesAndLagDuplicateNothing() {
-    tenant.behaviour().principalLag = Duration.ofSeconds(1);
+
     Stream.of(
             "userAssignedIdentities",
             "federatedIdentityCredentials",

@@ -2,8 +2,8 @@ package io.coraloperator.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.ClusterHost;
 import io.coraloperator.sandbox.http.Json;
-import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
@@ -13,16 +13,21 @@ import org.junit.jupiter.api.Test;
 
 /** The one role that a whole tenant shares. */
 class AksRoleTest extends AksTest {
+  @Override
+  ClusterHost hostOfProd() {
+    return sandbox.lightClusters().add();
+  }
+
   @Test
   void clustersInTwoSubscriptionsStartTogetherAndOneLeaves() {
     var staging = another(tenant.newSubscription(), "staging");
-    tenant.behaviour().roleLag = Duration.ofMillis(400);
+
     var first = connect(prod);
     var second = connect(staging);
     awaitReady(first);
-    awaitReady(second);
-
+    ready(second);
     disconnect(first);
+    letPass(LAG);
     assertThat(tenant.customRoles()).hasSize(1);
     assertThat(scopes(V2))
         .containsExactlyInAnyOrder(prod.subscriptionId(), staging.subscriptionId());

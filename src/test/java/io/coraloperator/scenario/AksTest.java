@@ -1,15 +1,17 @@
 package io.coraloperator.scenario;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.coraloperator.sandbox.ClusterHost;
 import io.coraloperator.sandbox.SandboxTest;
 import io.coraloperator.sandbox.azure.AksCluster;
 import io.coraloperator.sandbox.azure.Tenant;
 import io.coraloperator.sandbox.http.Call;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.http.Traffic;
+import io.coraloperator.sandbox.inprocess.InProcessOperator;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.kube.Target;
-import java.time.Instant;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -36,6 +38,9 @@ abstract class AksTest extends SandboxTest {
   static final List<String> V2_ACTIONS =
       Stream.concat(V1_ACTIONS.stream(), Stream.of(LOWERING)).toList();
 
+  /** How long Azure takes to show a write, or to finish an operation. */
+  static final Duration LAG = Duration.ofSeconds(2);
+
   final Tenant tenant = sandbox.azure().newTenant();
   final Traffic.Mark start = traffic.mark();
   Target target;
@@ -44,8 +49,10 @@ abstract class AksTest extends SandboxTest {
 
   @BeforeEach
   final void createClusterAndAccount() {
-    target = leaseTarget();
-    prod = tenant.addCluster(tenant.newSubscription(), "Fleet", "Prod", target);
+    if (operator() instanceof InProcessOperator) {
+      tenant.behaviour().everythingTakes(LAG);
+    }
+    prod = tenant.addCluster(tenant.newSubscription(), "Fleet", "Prod", hostOfProd());
     secret("azure", Map.of("AZURE_CLIENT_SECRET", tenant.application().secret() + "\r\n"));
     var azure = tenant.accountSpec();
     azure.putObject("credentialsSecretRef").put("namespace", namespace).put("name", "azure");
@@ -62,8 +69,14 @@ abstract class AksTest extends SandboxTest {
     awaitReady(account);
   }
 
+  /** A class that never looks inside the cluster gives a light one, and has no target. */
+  ClusterHost hostOfProd() {
+    target = leaseTarget();
+    return target;
+  }
+
   AksCluster another(String subscription, String name) {
-    return tenant.addCluster(subscription, "Fleet", name, leaseTarget());
+    return tenant.addCluster(subscription, "Fleet", name, sandbox.lightClusters().add());
   }
 
   KubeObject connect(AksCluster cluster) {
@@ -82,9 +95,17 @@ abstract class AksTest extends SandboxTest {
         more);
   }
 
+  /** Waits until the resource is Ready, and Azure shows all that was written. */
   KubeObject ready(KubeObject resource) {
     awaitReady(resource);
+    letPass(LAG);
     return resource;
+  }
+
+  /** Stands for the next drift check, and waits for its repairs. */
+  void recheck(KubeObject resource) {
+    reconcile(resource);
+    ready(resource);
   }
 
   void disconnect(KubeObject resource) {
@@ -92,13 +113,10 @@ abstract class AksTest extends SandboxTest {
     awaitGone(resource);
   }
 
-  /** Skips the minute between the two answers that a cluster does not exist. */
+  /** The cloud has to say twice, a minute apart, that the cluster does not exist. */
   void disconnectGone(KubeObject resource) {
     resource.delete();
     await("a first not-found", () -> resource.at("/status/disconnect").has("notFoundSince"));
-    var earlier = Instant.now().minusSeconds(120);
-    resource.editStatus("status: {disconnect: {notFoundSince: '%s'}}".formatted(earlier));
-    resource.annotate("coral-operator.io/reconcile-at", earlier.toString());
     awaitGone(resource);
   }
 

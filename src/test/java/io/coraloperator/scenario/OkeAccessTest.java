@@ -9,7 +9,7 @@ import io.coraloperator.sandbox.oci.OciError;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.net.URI;
-import java.time.Instant;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -43,6 +43,7 @@ class OkeAccessTest extends OkeSandboxTest {
     await(
         "the cluster to be suspected gone",
         () -> cluster.at("/status/disconnect/notFoundSince").isTextual());
+    awaitGone(cluster);
   }
 
   @Test
@@ -149,16 +150,14 @@ class OkeAccessTest extends OkeSandboxTest {
       assertThat(failure(cluster, "CloudUnavailable")).contains("did not answer");
     }
 
-    // A time that OCI names holds even a reconcile that is asked for, for longer than the usual
-    // pause.
+    // A time that OCI names holds even a reconcile that is asked for, beyond the usual pause.
     var mark = traffic.mark();
     traffic
         .on(oci("GetCluster"))
         .times(1)
         .answer(faults.get("CloudThrottled").response().withHeader("Retry-After", "3600"));
     failure(cluster, "CloudThrottled");
-    var pauseOver = Instant.now().plusSeconds(2);
-    await("the usual pause to pass", () -> Instant.now().isAfter(pauseOver));
+    letPass(Duration.ofSeconds(10));
     failure(cluster, "CloudThrottled");
     assertThat(traffic.since(mark, oci("GetCluster")).getLast().status()).isEqualTo(429);
   }

@@ -4,12 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.coraloperator.api.Api;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.registry.Repository;
 import io.coraloperator.scenario.rights.Rights;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,10 +33,10 @@ class OkeAutoscalerTest extends OkeSandboxTest {
     assertThat(tenancy.iam().groups().all()).isEmpty();
 
     traffic.on(oci("CreatePolicy")).times(1).dropReply();
-    settle(applyPool("host", "size: 1", "autoscaler: allowed"));
+    awaitReady(applyPool("host", "size: 1", "autoscaler: allowed"));
     assertThat(awaitReady(addon).getMessage()).contains("runs no pod");
 
-    // No pass is asked of the add-on below, and its interval is ten minutes.
+    // No reconcile is asked of the add-on below, and its interval is ten minutes.
     var blue = applyPool("blue", "autoscaling: {minimum: 1, maximum: 5}", "");
     var green = applyPool("green", "size: 2, deletionPolicy: Delete", "autoscaler: managed");
     awaitReady(blue);
@@ -81,7 +79,8 @@ class OkeAutoscalerTest extends OkeSandboxTest {
                     "matchingRule",
                     "ALL {instance.compartment.id = '%s'}".formatted(tenancy.compartment())));
     tenancy.iam().policies().edit(policy -> policy.withArrayProperty("statements").remove(0));
-    settle(addon);
+    reconcile(addon);
+    awaitReady(addon);
     assertThat(tenancy.iam().groups().all().getFirst().path("matchingRule")).isEqualTo(rule);
     assertThat(tenancy.iam().rightsOfNode(node("host"))).contains(SCALES);
 
@@ -94,7 +93,7 @@ class OkeAutoscalerTest extends OkeSandboxTest {
 
   @Test
   void scalesInstancePoolsAndMovesToWorkloadIdentity() {
-    settle(applyPool("host", "size: 1", "autoscaler: allowed"));
+    awaitReady(applyPool("host", "size: 1", "autoscaler: allowed"));
     var start = traffic.mark();
     var addon =
         applyAutoscaler(
@@ -125,9 +124,7 @@ class OkeAutoscalerTest extends OkeSandboxTest {
     account.edit("spec: {oci: {endpoint: '%s/'}}".formatted(sandbox.oci().endpoint()));
     addon.delete();
     await("a first not-found", () -> addon.status().has("clusterNotFoundSince"));
-    addon.editStatus(
-        "status: {clusterNotFoundSince: '%s'}".formatted(Instant.now().minusSeconds(120)));
-    addon.annotate(Api.RECONCILE_AT, "now");
+
     awaitGone(addon);
     assertThat(tenancy.iam().policies().all()).isEmpty();
   }
@@ -146,7 +143,7 @@ class OkeAutoscalerTest extends OkeSandboxTest {
 
     account.edit("spec: {oci: {autoscalerCompartments: [%s]}}".formatted(tenancy.compartment()));
     awaitReason(addon, "WorkloadIdentityDisabled");
-    settle(host);
+    awaitReady(host);
     addon.edit(
         "spec: {clusterAutoscaler: {oke: {identity: InstancePrincipal, tagNamespace: other}}}");
     assertThat(awaitReason(addon, "NoHostingPool").getMessage())

@@ -3,6 +3,7 @@ package io.coraloperator.scenario;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.coraloperator.sandbox.ClusterHost;
 import io.coraloperator.sandbox.http.Traffic;
 import io.coraloperator.sandbox.oci.OciError;
 import io.coraloperator.support.Text;
@@ -33,6 +34,11 @@ class OkePoolTest extends OkeSandboxTest {
          "nodePoolPodNetworkOptionDetails": {"cniType": "OCI_VCN_IP_NATIVE", "podSubnetIds": ["ocid1.subnet.oc1.iad.pods"]}}}
       """;
 
+  @Override
+  protected ClusterHost host() {
+    return sandbox.lightClusters().add();
+  }
+
   @BeforeEach
   void declareCluster() {
     awaitReady(applyCluster());
@@ -45,7 +51,7 @@ class OkePoolTest extends OkeSandboxTest {
             "work",
             "size: 2, autoscaling: {maximum: 10}, diskSizeGiB: 100, labels: {tier: web}, taints: [{key: gpu, value: a10, effect: NoSchedule}], deletionPolicy: Delete",
             "memoryGiB: 24");
-    settle(pool);
+    awaitReady(pool);
 
     var made = oke.pool("work");
     assertThat(labels("work")).isEqualTo(Map.of("tier", "web", ROLE, "managed"));
@@ -65,7 +71,7 @@ class OkePoolTest extends OkeSandboxTest {
     // The autoscaler moves between the operator's read and its write.
     traffic.on(oci("UpdateNodePool")).times(1).before(() -> oke.resizePool("work", 7));
     pool.edit("spec: {labels: {tier: api}, taints: null}");
-    settle(pool);
+    awaitReady(pool);
     assertThat(traffic.since(mark, oci("UpdateNodePool")))
         .extracting(Traffic.Exchange::status)
         .containsExactly(412, 202);
@@ -75,7 +81,7 @@ class OkePoolTest extends OkeSandboxTest {
     assertThat(pool.at("/status/live/heldBy").asText()).isEqualTo("Autoscaler");
 
     pool.edit("spec: {autoscaling: {minimum: 9}}");
-    settle(pool);
+    awaitReady(pool);
     assertThat(oke.pool("work").at(SIZE).asInt()).isEqualTo(9);
 
     pool.edit("spec: {machineType: VM.Standard.A1.Flex, oke: {ocpus: 4}}");
@@ -100,10 +106,10 @@ class OkePoolTest extends OkeSandboxTest {
 
     tenancy.addTagNamespace("Scaling", "Cluster_Autoscaler");
     reconcile(pool);
-    assertThat(settle(pool).getMessage()).doesNotContain("predate");
+    assertThat(awaitReady(pool).getMessage()).doesNotContain("predate");
 
     pool.edit("spec: {oke: {tagNamespace: oke}}");
-    assertThat(settle(pool).getMessage())
+    assertThat(awaitReady(pool).getMessage())
         .contains("predate the label and tag oke.cluster_autoscaler=allowed", "oke-host-0");
     assertThat(oke.pool("host").at(NODE_TAGS))
         .hasToString("{\"oke\":{\"cluster_autoscaler\":\"allowed\"}}");
@@ -121,7 +127,7 @@ class OkePoolTest extends OkeSandboxTest {
     assertThat(traffic.since(mark, oci("UpdateNodePool"))).isEmpty();
 
     pool.edit("spec: {mode: Apply}");
-    assertThat(settle(pool).getMessage()).contains("2 of its nodes predate");
+    assertThat(awaitReady(pool).getMessage()).contains("2 of its nodes predate");
     assertThat(pool.at("/status/declaredSize").asText()).isEqualTo("2-2");
     assertThat(labels("old"))
         .isEqualTo(Map.of("oke.oraclecloud.com/pool.name", "old", ROLE, "managed"));
@@ -151,7 +157,7 @@ class OkePoolTest extends OkeSandboxTest {
   @Test
   void upgradesByCyclingAndReportsAFailedWorkRequest() {
     var pool = applyPool("work", "size: 2, kubernetesVersion: 1.33.1, maxSurge: 50%", "");
-    settle(pool);
+    awaitReady(pool);
 
     tenancy.failWork("Out of host capacity.");
     pool.edit("spec: {kubernetesVersion: '1.34', oke: {imageId: ocid1.image.oc1.iad.two}}");
@@ -168,7 +174,7 @@ class OkePoolTest extends OkeSandboxTest {
 
     tenancy.failWork(null);
     reconcile(pool);
-    assertThat(settle(pool).getMessage()).doesNotContain("predate");
+    assertThat(awaitReady(pool).getMessage()).doesNotContain("predate");
     var upgraded = oke.pool("work");
     assertThat(upgraded.at("/nodeSourceDetails/imageId").asText()).endsWith(".two");
     assertThat(upgraded.at("/nodePoolCyclingDetails/maximumSurge").asText()).isEqualTo("50%");
@@ -176,21 +182,21 @@ class OkePoolTest extends OkeSandboxTest {
         .containsExactly("v1.34.1", "v1.34.1");
 
     pool.edit("spec: {labels: {tier: api}}");
-    settle(pool);
+    awaitReady(pool);
     assertThat(oke.pool("work").path("nodes")).isEqualTo(upgraded.path("nodes"));
   }
 
   @Test
   void makesAPoolOnceThroughALostReplyALaggingListAndAnEdit() {
     tenancy.lagPoolLists();
-    tenancy.workTakes(Duration.ofSeconds(3));
+    tenancy.workTakes(Duration.ofMinutes(1));
     var lost = traffic.on(oci("CreateNodePool")).times(1).dropReply();
     var pool = applyPool("work", "size: 1", "");
     await("the first create", () -> lost.hits() == 1);
     reconcile(pool);
     reconcile(pool);
     tenancy.workTakes(Duration.ZERO);
-    settle(pool.edit("spec: {size: 2}"));
+    awaitReady(pool.edit("spec: {size: 2}"));
     assertThat(oke.pool("work").at(SIZE).asInt()).isEqualTo(2);
 
     oke.editPool(
@@ -207,7 +213,7 @@ class OkePoolTest extends OkeSandboxTest {
   @Test
   void neverTakesALostRightForAMissingPool() {
     var pool = applyPool("work", "size: 1, deletionPolicy: Delete", "");
-    settle(pool);
+    awaitReady(pool);
     var mark = traffic.mark();
     tenancy.deny("GetNodePool");
     reconcile(pool);
@@ -218,7 +224,7 @@ class OkePoolTest extends OkeSandboxTest {
     tenancy.allowAll();
     oke.editPool("work", gone -> gone.put("lifecycleState", "DELETED"));
     reconcile(pool);
-    settle(pool);
+    awaitReady(pool);
     assertThat(oke.pools("work")).hasSize(1);
   }
 

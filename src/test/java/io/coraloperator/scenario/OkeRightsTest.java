@@ -1,10 +1,16 @@
 package io.coraloperator.scenario;
 
+import io.coraloperator.sandbox.ClusterHost;
 import io.coraloperator.scenario.rights.Rights;
 import org.junit.jupiter.api.Test;
 
 /** A cluster and a pool on OKE, within the rights that deploy/rights asks for. */
 class OkeRightsTest extends OkeSandboxTest {
+  @Override
+  protected ClusterHost host() {
+    return sandbox.lightClusters().add();
+  }
+
   @Test
   void aClusterAndItsPool() {
     var start = traffic.mark();

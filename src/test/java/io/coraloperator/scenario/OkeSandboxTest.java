@@ -1,5 +1,6 @@
 package io.coraloperator.scenario;
 
+import io.coraloperator.sandbox.ClusterHost;
 import io.coraloperator.sandbox.SandboxTest;
 import io.coraloperator.sandbox.http.Call;
 import io.coraloperator.sandbox.http.Traffic;
@@ -7,7 +8,7 @@ import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.kube.Target;
 import io.coraloperator.sandbox.oci.OkeCluster;
 import io.coraloperator.sandbox.oci.Tenancy;
-import io.fabric8.kubernetes.api.model.Condition;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.BeforeEach;
@@ -23,8 +24,8 @@ abstract class OkeSandboxTest extends SandboxTest {
   final void openTenancy() {
     tenancy = sandbox.oci().newTenancy();
     tenancy.addTagNamespace("oke", "role", "pool", "cluster_autoscaler");
-    target = leaseTarget();
-    oke = tenancy.addCluster(target);
+    tenancy.workTakes(Duration.ofSeconds(2));
+    oke = tenancy.addCluster(host());
     secret("oci", tenancy.secretData());
     account =
         apply(
@@ -42,6 +43,12 @@ abstract class OkeSandboxTest extends SandboxTest {
                 .formatted(namespace, sandbox.oci().endpoint()));
     // Its own call to the cloud is then over before a test counts or disturbs any.
     awaitReady(account);
+  }
+
+  /** A class that never looks inside the cluster gives a light one, and has no target. */
+  protected ClusterHost host() {
+    target = leaseTarget();
+    return target;
   }
 
   /** Applies the CoralCluster "prod", with these further lines of its spec. */
@@ -72,17 +79,6 @@ abstract class OkeSandboxTest extends SandboxTest {
         oke: {imageId: ocid1.image.oc1.iad.one, subnetId: ocid1.subnet.oc1.iad.nodes, podSubnetIds: [ocid1.subnet.oc1.iad.pods], ocpus: 2, %3$s}}
       """
             .formatted(name, spec, okeSpec));
-  }
-
-  /** Asks for reconciles until one ends Ready, which spares the test the operator's back-off. */
-  protected Condition settle(KubeObject resource) {
-    await(
-        resource + " to settle",
-        () -> {
-          reconcile(resource);
-          return resource.condition("Ready").orElseThrow().getStatus().equals("True");
-        });
-    return awaitReady(resource);
   }
 
   protected Predicate<Call> oci(String operation) {

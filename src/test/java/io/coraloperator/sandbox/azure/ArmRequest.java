@@ -2,6 +2,7 @@ package io.coraloperator.sandbox.azure;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.sandbox.http.Request;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 
@@ -49,6 +50,11 @@ record ArmRequest(Request http, String id, String scope, List<String> segments) 
   /** GET, LIST, PUT, PATCH, POST or DELETE. */
   String verb() {
     return http.method().equals("GET") && !named() ? "LIST" : http.method();
+  }
+
+  /** A test's own request, which has no token, stands for one made long enough ago. */
+  Duration lag(Duration usual) {
+    return http.bearerToken().isPresent() ? usual : Duration.ZERO;
   }
 
   boolean writes() {

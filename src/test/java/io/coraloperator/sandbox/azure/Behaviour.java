@@ -25,4 +25,12 @@ public final class Behaviour {
   public volatile int pageSize = 2;
 
   Behaviour() {}
+
+  /** Sets the three lags and the time of an operation. */
+  public void everythingTakes(Duration time) {
+    roleLag = time;
+    assignmentLag = time;
+    principalLag = time;
+    operationTime = time;
+  }
 }

@@ -67,7 +67,8 @@ final class Identities {
         .put("principalId", principalId)
         .put("clientId", UUID.randomUUID().toString());
     store.put(request.id(), retag(identity, request));
-    replicatedAt.put(principalId, SandboxClock.now().plus(tenant.behaviour().principalLag));
+    replicatedAt.put(
+        principalId, SandboxClock.now().plus(request.lag(tenant.behaviour().principalLag)));
     return Response.json(201, identity);
   }
 

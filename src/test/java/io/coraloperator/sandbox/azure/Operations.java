@@ -37,7 +37,7 @@ final class Operations {
 
   /** Starts the operation that a request asks for, and says in the reply where to poll it. */
   Response start(ArmRequest request, String cluster, Response reply, Runnable finish) {
-    var id = start(cluster, tenant.behaviour().operationTime, finish);
+    var id = start(cluster, request.lag(tenant.behaviour().operationTime), finish);
     return reply.withHeader(
         "Azure-AsyncOperation",
         "%s/subscriptions/%s/providers/Microsoft.ContainerService/locations/%s/operations/%s?api-version=2025-09-01"

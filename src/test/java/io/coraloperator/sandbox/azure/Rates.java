@@ -1,7 +1,9 @@
 package io.coraloperator.sandbox.azure;
 
+import io.coraloperator.sandbox.SandboxClock;
 import io.coraloperator.sandbox.http.Response;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,7 +21,7 @@ final class Rates {
 
   private record Limit(String code, String bucket, double burst, double perSecond) {}
 
-  private record Level(double tokens, long nanos) {}
+  private record Level(double tokens, Instant time) {}
 
   Rates(Behaviour behaviour) {
     this.behaviour = behaviour;
@@ -29,7 +31,7 @@ final class Rates {
     if (!behaviour.publishedRates) {
       return Optional.empty();
     }
-    long now = System.nanoTime();
+    var now = SandboxClock.now();
     var limits = limits(request);
     for (var limit : limits) {
       double missing = 1 - tokens(limit, now);
@@ -42,10 +44,11 @@ final class Rates {
     return Optional.empty();
   }
 
-  private double tokens(Limit limit, long now) {
+  private double tokens(Limit limit, Instant now) {
     var level = levels.getOrDefault(limit.bucket(), new Level(limit.burst(), now));
     return Math.min(
-        limit.burst(), level.tokens() + (now - level.nanos()) / 1e9 * limit.perSecond());
+        limit.burst(),
+        level.tokens() + Duration.between(level.time(), now).toNanos() / 1e9 * limit.perSecond());
   }
 
   private static List<Limit> limits(ArmRequest request) {

@@ -48,7 +48,7 @@ final class RoleAssignments {
               .map(assignment -> Response.json(200, assignment))
               .orElseThrow(() -> new ArmError(404, "RoleAssignmentNotFound", "No " + request.id()));
       case "PUT" -> put(request);
-      case "DELETE" -> delete(request.id());
+      case "DELETE" -> delete(request);
       default -> throw request.unsupported();
     };
   }
@@ -99,7 +99,7 @@ final class RoleAssignments {
     }
     checkGrant(request, assignment);
     int status = store.get(request.id()).isPresent() ? 200 : 201;
-    store.lag(request.id(), tenant.behaviour().assignmentLag);
+    store.lag(request.id(), request.lag(tenant.behaviour().assignmentLag));
     store.put(request.id(), assignment);
     return Response.json(status, assignment);
   }
@@ -127,9 +127,10 @@ final class RoleAssignments {
     }
   }
 
-  private Response delete(String id) {
+  private Response delete(ArmRequest request) {
+    var id = request.id();
     var assignment = store.get(id);
-    store.lag(id, tenant.behaviour().assignmentLag);
+    store.lag(id, request.lag(tenant.behaviour().assignmentLag));
     store.remove(id);
     return assignment.map(gone -> Response.json(200, gone)).orElse(Response.empty(204));
   }

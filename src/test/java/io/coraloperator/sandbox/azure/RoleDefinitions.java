@@ -96,7 +96,7 @@ final class RoleDefinitions {
           "RoleScopeBeingRemovedContainsAssignments",
           "Role assignments were found under a scope that is being removed.");
     }
-    store.lag(key, tenant.behaviour().roleLag);
+    store.lag(key, request.lag(tenant.behaviour().roleLag));
     store.put(key, role);
     return Response.json(201, view(role, request));
   }
@@ -126,7 +126,7 @@ final class RoleDefinitions {
       throw new ArmError(409, "RoleDefinitionHasAssignments", "The role is still assigned.");
     }
     var role = store.get(key);
-    store.lag(key, tenant.behaviour().roleLag);
+    store.lag(key, request.lag(tenant.behaviour().roleLag));
     store.remove(key);
     return role.map(gone -> Response.json(200, view(gone, request))).orElse(Response.empty(204));
   }

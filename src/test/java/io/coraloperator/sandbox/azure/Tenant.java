@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 
 /**
  * One Entra tenant and all that its subscriptions hold. Its public methods act out of band, as
- * another person would: they are not recorded, throttled or denied.
+ * another person would: they are not recorded, throttled or denied, and show at once.
  */
 public final class Tenant {
   private final String id;

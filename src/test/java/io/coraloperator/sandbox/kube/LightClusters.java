@@ -45,8 +45,8 @@ public final class LightClusters implements AutoCloseable {
     var parts = request.path().split("/", 3);
     var cluster = clusters.get(parts[1]);
     var path = "/" + parts[2];
-    var call =
-        new Call("kubernetes", request.method(), parts[1], path, !request.method().equals("GET"));
+    boolean write = !request.method().equals("GET") && !path.endsWith("accessreviews");
+    var call = new Call("kubernetes", request.method(), parts[1], path, write);
     // Bodies are left out of the record, which would otherwise hold every release of the fleet.
     var recorded =
         new Request(request.method(), request.uri(), Map.of(), new byte[0], Optional.empty());

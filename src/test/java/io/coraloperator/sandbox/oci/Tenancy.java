@@ -20,12 +20,15 @@ import org.apache.commons.codec.digest.DigestUtils;
 
 /** One tenancy. Its monitor guards all that is in it. */
 public final class Tenancy {
+  /** An RSA key is slow to make, and a signature names its tenancy too. */
+  private static final KeyPair FIRST_KEY = newKey();
+
   private final String id = OciCloud.ocid("tenancy", "");
   private final String compartment = OciCloud.ocid("compartment", "");
   private final String user = OciCloud.ocid("user", "");
   private final Map<String, OkeCluster> clusters = new LinkedHashMap<>();
   private final Set<String> denied = ConcurrentHashMap.newKeySet();
-  private volatile KeyPair key = newKey();
+  private volatile KeyPair key = FIRST_KEY;
 
   final WorkRequests work = new WorkRequests();
   final TagNamespaces tags = new TagNamespaces(this);

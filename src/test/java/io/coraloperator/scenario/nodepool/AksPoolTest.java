@@ -35,7 +35,7 @@ class AksPoolTest extends PoolTest {
     assertThat(awaitReason(pool, "CloudAccessDenied").getMessage())
         .contains("--role \"Network Contributor\" --scope " + subnet);
     application.allowEverything();
-    settle(pool);
+    awaitReady(pool);
     KubeObject.documents(
             """
         {vmSize: Standard_D8s_v5, osDiskSizeGB: 200, availabilityZones: ['1', '2'],
@@ -101,8 +101,8 @@ class AksPoolTest extends PoolTest {
 
   @Test
   void theLastSystemPoolStaysUntilThereIsAnother() {
-    var system = settle(declare("system", "size: 3, adopt: true, deletionPolicy: Delete"));
-    var next = settle(declare("next", "size: 1"));
+    var system = ready(declare("system", "size: 3, adopt: true, deletionPolicy: Delete"));
+    var next = ready(declare("next", "size: 1"));
     system.delete();
     awaitReason(system, "LastSystemPool");
     assertThat(seen("system").size()).isEqualTo(3);
@@ -114,9 +114,9 @@ class AksPoolTest extends PoolTest {
 
   @Test
   void aWriteSurvivesABusyCluster() {
-    var pool = settle(declare("blue", "size: 1"));
+    var pool = ready(declare("blue", "size: 1"));
     var mark = traffic.mark();
-    traffic.on(rig::updates).times(1).before(() -> aks.busyFor(Duration.ofMillis(1500)));
+    traffic.on(rig::updates).times(1).before(() -> aks.busyFor(Duration.ofSeconds(10)));
     awaitReady(pool.edit("spec: {size: 2}"));
     assertThat(traffic.since(mark, rig::updates))
         .anyMatch(write -> write.status() == 409)
@@ -127,7 +127,7 @@ class AksPoolTest extends PoolTest {
 
   @Test
   void aCountThatIsRefusedAsStaleIsReadAgain() {
-    var pool = settle(declare("blue", "autoscaling: {minimum: 1, maximum: 9}"));
+    var pool = ready(declare("blue", "autoscaling: {minimum: 1, maximum: 9}"));
     var mark = traffic.mark();
     traffic.on(rig::updates).times(1).before(() -> aks.autoscale("blue", 7));
     awaitReady(pool.edit("spec: {labels: {a: b}}"));
@@ -138,9 +138,9 @@ class AksPoolTest extends PoolTest {
 
   @Test
   void aFailedOrStoppedPoolIsNotReady() {
-    var pool = settle(declare("blue", "size: 2"));
+    var pool = ready(declare("blue", "size: 2"));
     aks.alterPool("blue", it -> it.put("provisioningState", "Failed"));
-    assertThat(reconcileUntil(pool, "PoolFailed")).contains("az aks nodepool update");
+    assertThat(recheck(pool, "PoolFailed")).contains("az aks nodepool update");
 
     var restore = traffic.mark();
     delete(pool);
@@ -155,7 +155,7 @@ class AksPoolTest extends PoolTest {
                 .put("count", 0)
                 .putObject("powerState")
                 .put("code", "Stopped"));
-    assertThat(reconcileUntil(pool, "Progressing")).contains("stopped");
+    assertThat(recheck(pool, "Progressing")).contains("stopped");
     assertThat(cloudWrites(mark)).isEmpty();
   }
 

@@ -3,6 +3,8 @@ package io.coraloperator.scenario.nodepool;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coraloperator.sandbox.http.Call;
+import io.fabric8.kubernetes.api.model.Condition;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -19,7 +21,7 @@ class EksPoolTest extends PoolTest {
   void aGroupGetsEveryFieldAndANewTemplateKeepsItsVersion() {
     rig.setClusterVersion("1.33");
     var pool =
-        settle(
+        ready(
             declareAs(
                 "spot",
                 "name: spot, size: 0, kubernetesVersion: '1.33', maxSurge: 25%, "
@@ -56,13 +58,13 @@ class EksPoolTest extends PoolTest {
 
   @Test
   void anUpdateThatFailsLaterIsReportedAndItsEditIsNotLost() {
-    var pool = settle(declare("blue", "size: 3, ignoreSizeDrift: true"));
+    var pool = ready(declare("blue", "size: 3, ignoreSizeDrift: true"));
     eks.cluster.failNextUpdate();
     assertThat(awaitReason(pool.edit("spec: {size: 5}"), "CloudRejected").getMessage())
         .contains("Failed");
     assertThat(seen("blue").size()).isEqualTo(3);
 
-    settle(pool);
+    recheck(pool);
     assertThat(sizes("blue")).containsExactly(5, 5, 5);
   }
 
@@ -71,7 +73,7 @@ class EksPoolTest extends PoolTest {
     var pool = declare("blue", "size: 1, kubernetesVersion: '1.33'");
     assertThat(awaitReason(pool, "CloudRejected").getMessage()).contains("Kubernetes version 1.34");
     rig.setClusterVersion("1.33");
-    settle(pool);
+    recheck(pool);
     rig.setClusterVersion("1.34");
     eks.cluster.failNextUpdate();
     assertThat(
@@ -97,14 +99,14 @@ class EksPoolTest extends PoolTest {
     awaitReason(declare("blue", "size: 1, kubernetesVersion: '1.34'"), "PoolFailed");
     assertThat(cloudWrites(mark)).extracting(Call::operation).containsExactly("TagResource");
 
-    settle(pool);
+    recheck(pool);
     assertThat(seen("blue").version()).isEqualTo("1.34");
   }
 
   @Test
   void aPlanListsTheUpdateAndThenTheUpgrade() {
     rig.setClusterVersion("1.33");
-    var pool = settle(declare("blue", "size: 1, kubernetesVersion: '1.33'"));
+    var pool = ready(declare("blue", "size: 1, kubernetesVersion: '1.33'"));
     rig.setClusterVersion("1.34");
     var mark = traffic.mark();
 
@@ -119,7 +121,7 @@ class EksPoolTest extends PoolTest {
   void aCustomImageIsUpgradedByItsTemplateAlone() {
     var mark = traffic.mark();
     var pool =
-        settle(
+        ready(
             declareAs(
                 "own",
                 "name: own, size: 1, kubernetesVersion: '1.33', "
@@ -133,21 +135,22 @@ class EksPoolTest extends PoolTest {
 
     assertThat(cloudWrites(mark))
         .extracting(Call::operation)
-        .containsExactly("CreateNodegroup", "UpdateNodegroupVersion");
+        .containsExactly("CreateNodegroup", "UpdateNodegroupVersion", "TagResource");
   }
 
   @Test
   void whatAnOrphanedAgentRemovedIsNotPutBack() {
     connectCoral();
-    var pool = settle(declare("blue", "size: 3"));
+    var pool = ready(declare("blue", "size: 3"));
     awaitReady(cluster.edit("spec: {deletionPolicy: Orphan, agent: null}"));
 
     rig.resize("blue", 2);
-    try (var _ = traffic.on(call -> call.operation().equals("GET deployments")).disconnect()) {
+    try (var _ =
+        traffic.on(call -> call.subject().endsWith("/deployments/zoorik-agent")).disconnect()) {
       reconcile(pool);
       assertThat(pool.condition("Ready").orElseThrow().getMessage()).contains("cannot tell");
     }
-    settle(pool);
+    awaitReady(pool);
 
     assertThat(seen("blue").size()).isEqualTo(2);
     assertThat(pool.at("/status/live/heldBy").asText()).isEqualTo("Coral");
@@ -155,31 +158,33 @@ class EksPoolTest extends PoolTest {
 
   @Test
   void anEditThatIsTakenBackHalfWayIsUndone() {
-    var pool = settle(declare("blue", "size: 3, ignoreSizeDrift: true"));
+    var pool = ready(declare("blue", "size: 3, ignoreSizeDrift: true"));
     traffic.on(rig::updates).times(1).after(() -> pool.edit("spec: {size: 3}"));
     pool.edit("spec: {size: 5}");
     await("the second edit", () -> pool.at("/spec/size").asInt() == 3);
-    settle(pool);
+    awaitReady(pool);
     assertThat(sizes("blue")).containsExactly(3, 3, 3);
   }
 
   @Test
   void aFailedDeletionIsTriedAgainAndSaysWhy() {
-    var pool = settle(declare("blue", "size: 1, deletionPolicy: Delete"));
+    var pool = ready(declare("blue", "size: 1, deletionPolicy: Delete"));
     eks.cluster.setNodeGroupHealth(
         "blue", "DELETE_FAILED", "Ec2SecurityGroupDeletionFailure", "In use.");
-    pool.delete();
-    assertThat(awaitReason(pool, "Progressing").getMessage())
-        .contains("Ec2SecurityGroupDeletionFailure");
-    awaitGone(pool);
+    // The cause is in status until the next look at the group finds it deleting.
+    var shown = new ConcurrentLinkedQueue<Condition>();
+    traffic.on(rig::owns).before(() -> pool.condition("Ready").ifPresent(shown::add));
+    delete(pool);
+    assertThat(shown)
+        .filteredOn(ready -> ready.getReason().equals("Progressing"))
+        .anyMatch(ready -> ready.getMessage().contains("Ec2SecurityGroupDeletionFailure"));
     assertThat(rig.find("blue")).isEmpty();
   }
 
   @Test
   void aDegradedGroupSaysWhy() {
-    var pool = settle(declare("blue", "size: 1"));
+    var pool = ready(declare("blue", "size: 1"));
     eks.cluster.setNodeGroupHealth("blue", "DEGRADED", "InstanceLimitExceeded", "No more vCPUs.");
-    assertThat(reconcileUntil(pool, "PoolFailed"))
-        .contains("InstanceLimitExceeded", "No more vCPUs.");
+    assertThat(recheck(pool, "PoolFailed")).contains("InstanceLimitExceeded", "No more vCPUs.");
   }
 }

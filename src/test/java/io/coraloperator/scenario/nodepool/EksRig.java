@@ -102,16 +102,19 @@ final class EksRig implements Rig {
 
   @Override
   public void addPool(String pool, int size, int minimum, int maximum) {
-    cluster
-        .eks()
-        .createNodegroup(
-            r ->
-                r.clusterName("prod")
-                    .nodegroupName(pool)
-                    .nodeRole(aws.iamArn("role/nodes"))
-                    .subnets("subnet-a", "subnet-b")
-                    .labels(Map.of("owner", "terraform"))
-                    .scalingConfig(s -> s.desiredSize(size).minSize(minimum).maxSize(maximum)));
+    atOnce(
+        () ->
+            cluster
+                .eks()
+                .createNodegroup(
+                    r ->
+                        r.clusterName("prod")
+                            .nodegroupName(pool)
+                            .nodeRole(aws.iamArn("role/nodes"))
+                            .subnets("subnet-a", "subnet-b")
+                            .labels(Map.of("owner", "terraform"))
+                            .scalingConfig(
+                                s -> s.desiredSize(size).minSize(minimum).maxSize(maximum))));
   }
 
   @Override
@@ -158,8 +161,18 @@ final class EksRig implements Rig {
   }
 
   private void scale(String pool, Consumer<NodegroupScalingConfig.Builder> sizes) {
-    cluster
-        .eks()
-        .updateNodegroupConfig(r -> r.clusterName("prod").nodegroupName(pool).scalingConfig(sizes));
+    atOnce(
+        () ->
+            cluster
+                .eks()
+                .updateNodegroupConfig(
+                    r -> r.clusterName("prod").nodegroupName(pool).scalingConfig(sizes)));
+  }
+
+  private void atOnce(Runnable operation) {
+    var usual = aws.lags().nodeGroup;
+    operationsTake(Duration.ZERO);
+    operation.run();
+    operationsTake(usual);
   }
 }

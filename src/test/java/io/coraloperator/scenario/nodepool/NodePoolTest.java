@@ -13,7 +13,7 @@ class NodePoolTest extends PoolTest {
   @EnumSource(names = {"AKS", "EKS"})
   void theAutoscalersSizeSurvivesAnEditAndMovesOnlyForNewBounds(Rig.Cloud cloud) {
     open(cloud);
-    var pool = settle(declare("blue", "size: 2, autoscaling: {minimum: 1, maximum: 12}"));
+    var pool = ready(declare("blue", "size: 2, autoscaling: {minimum: 1, maximum: 12}"));
     assertThat(sizes("blue")).containsExactly(2, 1, 12);
     assertThat(seen("blue").tags())
         .containsEntry("team", "platform")
@@ -43,7 +43,7 @@ class NodePoolTest extends PoolTest {
     open(cloud);
     rig.setClusterVersion("1.33");
     var pool =
-        settle(
+        ready(
             declare(
                 "blue",
                 "size: 2, kubernetesVersion: '1.33', labels: {a: '1', b: '2'}, taints: [{key: gpu, value: small, effect: NoSchedule}, {key: bare, effect: NoExecute}]"));
@@ -68,9 +68,9 @@ class NodePoolTest extends PoolTest {
   @EnumSource
   void aFixedSizeIsRepairedUnlessDriftIsIgnoredEvenAfterARestoreFromGit(Rig.Cloud cloud) {
     open(cloud);
-    var pool = settle(declare("blue", "size: 3"));
+    var pool = ready(declare("blue", "size: 3"));
     rig.resize("blue", 5);
-    settle(pool);
+    recheck(pool);
     assertThat(seen("blue").size()).isEqualTo(3);
     assertThat(pool.events()).anyMatch(event -> event.getReason().equals("DriftRepaired"));
 
@@ -78,12 +78,12 @@ class NodePoolTest extends PoolTest {
     rig.resize("blue", 5);
     delete(pool);
     var mark = traffic.mark();
-    pool = settle(declare("blue", "size: 3, ignoreSizeDrift: true"));
+    pool = ready(declare("blue", "size: 3, ignoreSizeDrift: true"));
     assertThat(cloudWrites(mark)).isEmpty();
     assertThat(pool.at("/status/live/heldBy").asText()).isEqualTo("Others");
 
     delete(pool);
-    settle(declare("blue", "size: 4, ignoreSizeDrift: true"));
+    ready(declare("blue", "size: 4, ignoreSizeDrift: true"));
     assertThat(seen("blue").size()).isEqualTo(4);
   }
 
@@ -105,8 +105,7 @@ class NodePoolTest extends PoolTest {
     assertThat(cloudWrites(mark)).isEmpty();
     assertThat(pool.finalizers()).isEmpty();
 
-    assertThat(reconcileUntil(pool.edit("spec: {mode: Apply}"), "Reconciled"))
-        .contains("from 4 to 2");
+    assertThat(awaitReady(pool.edit("spec: {mode: Apply}")).getMessage()).contains("from 4 to 2");
     assertThat(sizes("old")).containsExactly(6, 2, 12);
     assertThat(seen("old").tags())
         .containsAllEntriesOf(rig.loweringTags(4, 2))
@@ -121,7 +120,7 @@ class NodePoolTest extends PoolTest {
   @EnumSource(names = {"AKS", "EKS"})
   void aFixedFieldIsRefusedByName(Rig.Cloud cloud) {
     open(cloud);
-    var pool = settle(declare("blue", "size: 1, machineType: small, diskSizeGiB: 64"));
+    var pool = ready(declare("blue", "size: 1, machineType: small, diskSizeGiB: 64"));
     var mark = traffic.mark();
     pool.edit("spec: {machineType: large, diskSizeGiB: 100, size: 2}");
     assertThat(awaitReason(pool, "FixedFieldChanged").getMessage())
@@ -136,7 +135,7 @@ class NodePoolTest extends PoolTest {
   @EnumSource(names = {"AKS", "EKS"})
   void aLongCreationWhoseReplyIsLostIsWaitedOutAndMadeOnce(Rig.Cloud cloud) {
     open(cloud);
-    rig.operationsTake(Duration.ofSeconds(2));
+    rig.operationsTake(Duration.ofSeconds(20));
     var mark = traffic.mark();
     var lost = traffic.on(call -> rig.owns(call) && call.write()).times(1).dropReply();
     var pool = declare("blue", "size: 1");

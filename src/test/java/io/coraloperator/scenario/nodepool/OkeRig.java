@@ -22,7 +22,7 @@ final class OkeRig implements Rig {
     endpoint = sandbox.oci().endpoint();
     tenancy = sandbox.oci().newTenancy();
     tenancy.addTagNamespace("oke", "cluster_autoscaler");
-    tenancy.workTakes(Duration.ZERO);
+
     cluster = tenancy.addCluster(host);
   }
 

@@ -28,8 +28,8 @@ class OwnershipPropertyTest extends PoolTest {
 
   @ParameterizedTest
   @EnumSource
-  void noPassUndoesAnothersChangeAndEveryEditTakesEffect(Rig.Cloud cloud) {
-    open(cloud);
+  void noReconcileUndoesAnothersChangeAndEveryEditTakesEffect(Rig.Cloud cloud) {
+    open(cloud, leaseTarget());
     connectCoral();
     var pools = List.of(new Model("fixed", cloud, false), new Model("scaled", cloud, true));
     play(pools, 2 * MOVES);
@@ -39,6 +39,7 @@ class OwnershipPropertyTest extends PoolTest {
     pools.forEach(Model::removeNodes);
     history.add("disconnect");
     cluster.confirmRemoval().edit("spec: {agent: null}");
+    // A pool may be reconciled between any two steps of the disconnect.
     await(
         "the disconnect",
         () -> {
@@ -109,7 +110,7 @@ class OwnershipPropertyTest extends PoolTest {
       this.cloud = cloud;
       this.autoscaled = autoscaled;
       resource =
-          settle(
+          ready(
               declare(
                   name,
                   "labels: {edit: '0'}, "
@@ -208,6 +209,7 @@ class OwnershipPropertyTest extends PoolTest {
     boolean reconcile() {
       var mark = traffic.mark();
       note("a reconcile");
+      OwnershipPropertyTest.this.reconcile(resource);
       check();
       assertThat(cloudWrites(mark))
           .as(this::story)
@@ -245,7 +247,7 @@ class OwnershipPropertyTest extends PoolTest {
     }
 
     private void check() {
-      settle(resource);
+      awaitReady(resource);
       var seen = seen(name);
       assertThat(sizes(name))
           .as(this::story)

@@ -2,7 +2,6 @@ package io.coraloperator.scenario.nodepool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -11,7 +10,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class PoolAndClusterTest extends PoolTest {
   @Test
   void aPoolAppliedFirstWaitsForItsClusterButNotForItToBeReady() {
-    openAccount(Rig.Cloud.AKS);
+    openAccount(Rig.Cloud.AKS, leaseTarget());
     ((AksRig) rig).cluster.operatorIsAdmin(false);
     var pool = declare("blue", "size: 1");
     awaitReason(pool, "ClusterRefNotFound");
@@ -25,8 +24,8 @@ class PoolAndClusterTest extends PoolTest {
   @Test
   void aClusterBeingDeletedWaitsForItsPools() {
     open(Rig.Cloud.AKS);
-    var doomed = settle(declare("blue", "size: 1, deletionPolicy: Delete"));
-    var moved = settle(declare("green", "size: 1, deletionPolicy: Delete"));
+    var doomed = ready(declare("blue", "size: 1, deletionPolicy: Delete"));
+    var moved = ready(declare("green", "size: 1, deletionPolicy: Delete"));
     await("the cluster to know of its pools", () -> !cluster.finalizers().isEmpty());
     cluster.delete();
     assertThat(awaitReason(cluster, "WaitingForDependents").getMessage())
@@ -46,7 +45,7 @@ class PoolAndClusterTest extends PoolTest {
   @Test
   void theOlderOfTwoClaimsHoldsThePoolAndHandsItOn() {
     open(Rig.Cloud.AKS);
-    var first = settle(declareAs("first", "name: blue, size: 1, deletionPolicy: Delete"));
+    var first = ready(declareAs("first", "name: blue, size: 1, deletionPolicy: Delete"));
     var second = declareAs("second", "name: blue, size: 2");
     assertThat(awaitReason(second, "AlreadyClaimed").getMessage()).contains(namespace + "/first");
     assertThat(seen("blue").size()).isOne();
@@ -61,7 +60,7 @@ class PoolAndClusterTest extends PoolTest {
   @Test
   void aPoolThatIsNowSomebodyElsesIsNotDeleted() {
     open(Rig.Cloud.AKS);
-    var pool = settle(declare("blue", "size: 1, deletionPolicy: Delete"));
+    var pool = ready(declare("blue", "size: 1, deletionPolicy: Delete"));
     rig.addPool("blue", 2, 1, 3);
     delete(pool);
     assertThat(sizes("blue")).containsExactly(2, 1, 3);
@@ -70,10 +69,10 @@ class PoolAndClusterTest extends PoolTest {
   @ParameterizedTest
   @EnumSource
   void aPoolWhoseClusterIsGoneSaysSoAndCanBeDeleted(Rig.Cloud cloud) {
-    open(cloud);
-    var pool = settle(declare("blue", "size: 1, deletionPolicy: Delete"));
+    open(cloud, leaseTarget());
+    var pool = ready(declare("blue", "size: 1, deletionPolicy: Delete"));
     rig.deleteCluster();
-    reconcileUntil(pool, "ClusterNotFound");
+    recheck(pool, "ClusterNotFound");
 
     pool.delete();
     await("a first not-found", () -> pool.status().has("notFoundSince"));
@@ -81,9 +80,6 @@ class PoolAndClusterTest extends PoolTest {
     assertThat(pool.condition("Ready").orElseThrow().getMessage())
         .contains("Asking again in a minute");
 
-    var earlier = Instant.now().minusSeconds(120);
-    pool.editStatus("status: {notFoundSince: '%s'}".formatted(earlier));
-    pool.annotate("coral-operator.io/reconcile-at", earlier.toString());
     awaitGone(pool);
   }
 }

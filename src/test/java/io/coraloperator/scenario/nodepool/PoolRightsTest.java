@@ -13,8 +13,7 @@ class PoolRightsTest extends PoolTest {
     open(cloud);
     rig.setClusterVersion("1.33");
 
-    var pool =
-        settle(declare("blue", "size: 2, kubernetesVersion: '1.33', deletionPolicy: Delete"));
+    var pool = ready(declare("blue", "size: 2, kubernetesVersion: '1.33', deletionPolicy: Delete"));
     rig.setClusterVersion("1.34");
     change(pool, "size: 3, kubernetesVersion: '1.34', labels: {tier: web}");
     delete(pool);

@@ -1,9 +1,11 @@
 package io.coraloperator.scenario.nodepool;
 
+import io.coraloperator.sandbox.ClusterHost;
 import io.coraloperator.sandbox.SandboxTest;
 import io.coraloperator.sandbox.http.Call;
 import io.coraloperator.sandbox.http.Traffic;
 import io.coraloperator.sandbox.kube.KubeObject;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 
@@ -14,15 +16,20 @@ abstract class PoolTest extends SandboxTest {
   Rig rig;
   KubeObject cluster;
 
-  /** With a CoralCluster, prod, that has no agent. */
+  /** With a CoralCluster, prod, that has no agent, on a light cluster. */
   void open(Rig.Cloud cloud) {
-    openAccount(cloud);
+    open(cloud, sandbox.lightClusters().add());
+  }
+
+  void open(Rig.Cloud cloud, ClusterHost host) {
+    openAccount(cloud, host);
     cluster = declareCluster("prod");
     awaitReady(cluster);
   }
 
-  void openAccount(Rig.Cloud cloud) {
-    rig = cloud.open(sandbox, leaseTarget());
+  void openAccount(Rig.Cloud cloud, ClusterHost host) {
+    rig = cloud.open(sandbox, host);
+    rig.operationsTake(Duration.ofSeconds(2));
     secret("cloud", rig.credentials());
     var account =
         apply(
@@ -54,25 +61,24 @@ abstract class PoolTest extends SandboxTest {
     return applyCoral("CoralNodePool", resource, "clusterRef: {name: prod}", spec);
   }
 
-  /** Asks for reconciles until one ends Ready, which spares the test the operator's back-off. */
-  KubeObject settle(KubeObject pool) {
-    reconcileUntil(pool, "Reconciled");
+  KubeObject ready(KubeObject pool) {
+    awaitReady(pool);
     return pool;
   }
 
-  /** Gives the message. */
-  String reconcileUntil(KubeObject pool, String reason) {
-    await(
-        pool + " to be " + reason,
-        () -> {
-          reconcile(pool);
-          return pool.condition("Ready").orElseThrow().getReason().equals(reason);
-        });
-    return pool.condition("Ready").orElseThrow().getMessage();
+  /** Stands for the next drift check. Waits for the reason, and gives its message. */
+  String recheck(KubeObject pool, String reason) {
+    reconcile(pool);
+    return awaitReason(pool, reason).getMessage();
+  }
+
+  void recheck(KubeObject pool) {
+    reconcile(pool);
+    awaitReady(pool);
   }
 
   void change(KubeObject pool, String spec) {
-    settle(pool.edit("spec: {%s}".formatted(spec)));
+    awaitReady(pool.edit("spec: {%s}".formatted(spec)));
   }
 
   void delete(KubeObject resource) {

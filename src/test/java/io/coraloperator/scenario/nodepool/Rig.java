@@ -70,6 +70,7 @@ interface Rig {
   /** For a cloud that gives a new pool no other Kubernetes version than its cluster's. */
   default void setClusterVersion(String minor) {}
 
+  /** How long the operator's operations run. What other parties do here takes no time. */
   void operationsTake(Duration time);
 
   void deleteCluster();
