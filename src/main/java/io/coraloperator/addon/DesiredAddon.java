@@ -10,12 +10,11 @@ import io.coraloperator.cloud.ClusterAbsence;
 import io.coraloperator.cloud.addon.Addon;
 import io.coraloperator.cloud.addon.AddonOutputs;
 import io.coraloperator.fleet.ClaimRules;
+import io.coraloperator.fleet.DesiredPart;
 import io.coraloperator.fleet.PartContext;
 import io.coraloperator.helm.ReleaseName;
 import io.coraloperator.kube.Target;
-import io.coraloperator.operator.DesiredState;
 import io.coraloperator.operator.claim.Claim;
-import io.coraloperator.operator.removal.Bursts;
 import io.coraloperator.operator.status.CommonStatus;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Step;
@@ -32,9 +31,7 @@ import org.jspecify.annotations.Nullable;
  * The steps that every CoralAddon begins with: its cluster, its claim and, for a deletion, whether
  * the cluster is gone.
  */
-final class DesiredAddon implements DesiredState {
-  private final CoralAddon resource;
-  private final PartContext<CoralAddon> parent;
+final class DesiredAddon extends DesiredPart<CoralAddon> {
 
   private final Claim claim;
   private final Lazy<Addon> addon;
@@ -45,8 +42,7 @@ final class DesiredAddon implements DesiredState {
       PartContext<CoralAddon> parent,
       String family,
       Function<Claim, Addon> choice) {
-    this.resource = resource;
-    this.parent = parent;
+    super(resource, parent);
 
     claim =
         parent.claim(
@@ -125,23 +121,8 @@ final class DesiredAddon implements DesiredState {
   }
 
   @Override
-  public String clusterName() {
-    return "CoralCluster " + resource.clusterName();
-  }
-
-  @Override
-  public boolean clusterIsGone() {
-    return parent.cluster().seemsGone();
-  }
-
-  @Override
   public Claim claim() {
     return claim;
-  }
-
-  @Override
-  public Bursts bursts() {
-    return parent.bursts();
   }
 
   @Override

@@ -23,7 +23,7 @@ import org.apache.commons.lang3.math.NumberUtils;
 /**
  * One release in one reconcile: what Helm has on record, and whether the resource may change it.
  */
-public final class Release {
+public final class Release implements UpgradeDecision.History {
   final Helm helm;
   final InstantSource clock;
   final Managed owner;
@@ -212,6 +212,21 @@ public final class Release {
                   Releases.markUndoing(target.get(), from);
                   helm.rollBack(target.get(), name(), to.number());
                 }));
+  }
+
+  @Override
+  public Optional<Revision> before(Revision revision) {
+    return Releases.numbered(target.get(), name(), revision.number() - 1);
+  }
+
+  @Override
+  public Optional<Revision> lastGoodBefore(Revision revision) {
+    return Releases.lastGoodBefore(target.get(), revision);
+  }
+
+  @Override
+  public boolean isAccepted(Revision rollback) {
+    return mark(Mark.ACCEPTED).equals(Optional.of(Integer.toString(rollback.number())));
   }
 
   int nextRevision() {

@@ -26,12 +26,14 @@ public final class Upgrade {
 
   private final Release release;
   private final Chart chart;
+  private final UpgradeDecision decision;
   private final Supplier<Values> values;
 
   public Upgrade(Release release, Chart chart, Supplier<Values> values) {
     this.release = release;
     this.chart = chart;
     this.values = values;
+    this.decision = new UpgradeDecision(chart, values, release.owner, release);
   }
 
   /**
@@ -52,7 +54,7 @@ public final class Upgrade {
   }
 
   private Finding observe() {
-    return switch (release.current().map(this::stateOf).orElseGet(ReleaseState.Absent::new)) {
+    return switch (release.current().map(decision::stateOf).orElseGet(ReleaseState.Absent::new)) {
       case ReleaseState.Absent _ -> Finding.needed(deploy(Optional.empty()));
       case ReleaseState.Locked(Revision pending) -> unlock(pending);
       case ReleaseState.InSync(Revision current) -> accept(current);
@@ -61,33 +63,6 @@ public final class Upgrade {
       case ReleaseState.RolledBack(Revision attempt) -> throw rolledBack(attempt);
       case ReleaseState.OutOfSync(Revision current) -> Finding.needed(deploy(Optional.of(current)));
     };
-  }
-
-  private ReleaseState stateOf(Revision current) {
-    if (current.inProgress()) {
-      return new ReleaseState.Locked(current);
-    }
-    if (current.deployed() && current.has(chart, values.get())) {
-      return new ReleaseState.InSync(current);
-    }
-    return rollbackTarget(current)
-        .<ReleaseState>map(lastGood -> new ReleaseState.Failed(current, lastGood))
-        .or(() -> attemptUndoneBy(current).map(ReleaseState.RolledBack::new))
-        .orElseGet(() -> new ReleaseState.OutOfSync(current));
-  }
-
-  /** Present if this revision is the declared change, and another try would fail as it did. */
-  private Optional<Revision> rollbackTarget(Revision revision) {
-    return isFailedAttempt(revision) && !HelmErrors.mayBeTransient(revision.description())
-        ? Releases.lastGoodBefore(release.target.get(), revision)
-        : Optional.empty();
-  }
-
-  private Optional<Revision> attemptUndoneBy(Revision current) {
-    Optional<String> number = Optional.of(Integer.toString(current.number()));
-    return current.isRollback() && !release.mark(Mark.ACCEPTED).equals(number)
-        ? before(current).filter(this::isThisAttempt)
-        : Optional.empty();
   }
 
   /** Once the failed change is taken back, making it again is a new change. */
@@ -108,22 +83,6 @@ public final class Upgrade {
             .formatted(release.name(), attempt.number(), cause, Api.RECONCILE_AT));
   }
 
-  private boolean isFailedAttempt(Revision revision) {
-    return revision.status().equals("failed") && isThisAttempt(revision);
-  }
-
-  private boolean isThisAttempt(Revision revision) {
-    return revision
-            .ownLabels()
-            .filter(labels -> !labels.predatesRequestOf(release.owner))
-            .isPresent()
-        && revision.has(chart, values.get());
-  }
-
-  private Optional<Revision> before(Revision revision) {
-    return Releases.numbered(release.target.get(), release.name(), revision.number() - 1);
-  }
-
   /**
    * Reconciles of one release never overlap, so the operator's own pending revision has no process.
    */
@@ -131,7 +90,7 @@ public final class Upgrade {
     boolean own =
         switch (pending.status()) {
           case "pending-rollback" ->
-              before(pending).filter(undone -> undone.beingUndone).isPresent();
+              release.before(pending).filter(undone -> undone.beingUndone).isPresent();
           case "uninstalling" -> false;
           default -> pending.ownLabels().isPresent();
         };
@@ -211,7 +170,7 @@ public final class Upgrade {
         && release
             .current()
             .filter(revision -> revision.number() == labels.revision())
-            .flatMap(this::rollbackTarget)
+            .flatMap(decision::rollbackTarget)
             .isPresent();
   }
 }

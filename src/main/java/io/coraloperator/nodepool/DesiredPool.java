@@ -8,10 +8,9 @@ import io.coraloperator.api.nodepool.NodePoolStatus;
 import io.coraloperator.cloud.ClusterAbsence;
 import io.coraloperator.cloud.pool.DeclaredSizes;
 import io.coraloperator.fleet.ClaimRules;
+import io.coraloperator.fleet.DesiredPart;
 import io.coraloperator.fleet.PartContext;
-import io.coraloperator.operator.DesiredState;
 import io.coraloperator.operator.claim.Claim;
-import io.coraloperator.operator.removal.Bursts;
 import io.coraloperator.operator.status.CommonStatus;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Step;
@@ -23,9 +22,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a CoralNodePool should have, as steps for one reconcile, and the status that they come to.
  */
-final class DesiredPool implements DesiredState {
-  private final CoralNodePool resource;
-  private final PartContext<CoralNodePool> parent;
+final class DesiredPool extends DesiredPart<CoralNodePool> {
+
   private final Claim claim;
   private final Lazy<Pool> pool;
   private final Lazy<ClusterAbsence> absence;
@@ -33,9 +31,7 @@ final class DesiredPool implements DesiredState {
 
   DesiredPool(
       CoralNodePool resource, PartContext<CoralNodePool> parent, Predicate<CoralCluster> hasCoral) {
-    this.resource = resource;
-
-    this.parent = parent;
+    super(resource, parent);
     this.claim = parent.claim(ClaimRules.of(this::requireAccess, _ -> true));
     NodePoolStatus last = resource.lastStatus();
     lastOperation = Optional.ofNullable(last.operation()).filter(_ -> !resource.hasNewSpec());
@@ -96,21 +92,6 @@ final class DesiredPool implements DesiredState {
   @Override
   public String atStake() {
     return "the %s and all its nodes".formatted(resource.claimed());
-  }
-
-  @Override
-  public String clusterName() {
-    return "CoralCluster " + resource.clusterName();
-  }
-
-  @Override
-  public boolean clusterIsGone() {
-    return parent.cluster().seemsGone();
-  }
-
-  @Override
-  public Bursts bursts() {
-    return parent.bursts();
   }
 
   @Override

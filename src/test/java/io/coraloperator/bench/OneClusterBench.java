@@ -43,7 +43,8 @@ class OneClusterBench extends Benchmark {
         "the reconcile",
         () -> {
           LockSupport.parkNanos(200_000_000);
-          return Optional.of(reconcileTimer("CoralCluster", "sum") - before).filter(took -> took > 0);
+          return Optional.of(reconcileTimer("CoralCluster", "sum") - before)
+              .filter(took -> took > 0);
         });
   }
 

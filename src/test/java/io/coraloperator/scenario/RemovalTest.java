@@ -105,7 +105,7 @@ class RemovalTest extends EksSandboxTest {
     var fleet = readyFleet();
     var clusters = fleet.subList(0, 2);
     var credentials = List.of(target.agentCredential(), second.agentCredential());
-var pods = List.of(target.agentPodHistory(), second.agentPodHistory());
+    var pods = List.of(target.agentPodHistory(), second.agentPodHistory());
     var mark = traffic.mark();
 
     clusters.forEach(it -> it.edit("spec: {agent: null}"));
@@ -157,8 +157,7 @@ var pods = List.of(target.agentPodHistory(), second.agentPodHistory());
 
     assertThat(writesSince(mark)).isEmpty();
     assertThat(List.of(target.agentCredential(), second.agentCredential())).isEqualTo(credentials);
-    assertThat(List.of(target.agentPodHistory(), second.agentPodHistory()))
-        .isEqualTo(pods);
+    assertThat(List.of(target.agentPodHistory(), second.agentPodHistory())).isEqualTo(pods);
   }
 
   @Test
