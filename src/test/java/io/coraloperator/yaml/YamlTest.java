@@ -47,7 +47,7 @@ class YamlTest {
     var elevenNodes = "a: &a [1, 2, 3]\nb: *a";
     assertThat(Yaml.documents(elevenNodes, "The first", allowance)).hasSize(1);
     assertThatThrownBy(() -> Yaml.documents(elevenNodes, "The second", allowance))
-        .hasMessageStartingWith("The second reconciles the limit of 20 keys and values in all");
+        .hasMessageStartingWith("The second passes the limit of 20 keys and values in all");
   }
 
   @Test

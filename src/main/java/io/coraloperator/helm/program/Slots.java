@@ -112,7 +112,7 @@ final class Slots {
 
   private boolean full() {
     return running.size() >= mostAtWork + waitingRoom()
-        || (!running.isEmpty() && residentKib() + USUAL_KIB > mostKib);
+        || (!running.isEmpty() && expectedKib() + USUAL_KIB > mostKib);
   }
 
   /** The one to stop when all wait: a pull, or else the oldest of those that have the most. */
@@ -136,6 +136,13 @@ final class Slots {
     return running.stream().mapToLong(slot -> slot.kib).sum();
   }
 
+  /** One that is at work may still grow to the usual size. */
+  private long expectedKib() {
+    return running.stream()
+        .mapToLong(slot -> slot.waits() ? slot.kib : Math.max(USUAL_KIB, slot.kib))
+        .sum();
+  }
+
   private long count(Predicate<Slot> which) {
     return running.stream().filter(which).count();
   }
@@ -144,7 +151,7 @@ final class Slots {
   final class Slot implements AutoCloseable {
     private final Demand demand;
     private @Nullable Instant waitingSince;
-    private long kib = USUAL_KIB;
+    private long kib;
     private volatile boolean stopped;
 
     private Slot(Demand demand) {
@@ -169,8 +176,7 @@ final class Slots {
     /** When all together have too much, the largest must stop. */
     void uses(long residentKib) {
       synchronized (Slots.this) {
-        // One that is at work may still grow to the usual size.
-        kib = waits() ? residentKib : Math.max(USUAL_KIB, residentKib);
+        kib = residentKib;
         if (residentKib() > mostKib && count(slot -> slot.stopped) == 0) {
           running.stream()
               .max(comparingLong(slot -> slot.kib))

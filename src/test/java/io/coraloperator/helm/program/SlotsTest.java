@@ -112,4 +112,17 @@ class SlotsTest {
     atWork.get(1).close();
     assertThat(fifth.get().mustStop()).isFalse();
   }
+
+  @Test
+  void aProcessThatHasOnlyJustStartedCountsAtItsUsualSize() throws Exception {
+    hang(4, chart("endless")).forEach(slot -> slot.uses(100 * MIB));
+    var first = slots.take(chart("any"));
+    slots.take(chart("any"));
+
+    var third = queued(chart("any"));
+
+    assertThat(third).isNotDone();
+    first.close();
+    assertThat(third.get().mustStop()).isFalse();
+  }
 }
