@@ -7,6 +7,9 @@ import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
 
 class AdversityAksTest extends AksTest {
+  /** Longer than the deadline of a call, so that none expires on its way. */
+  private static final Duration TOKEN_LIFETIME = Duration.ofMinutes(2);
+
   private Disturbances disturbances() {
     return new Disturbances(
         sandbox,
@@ -22,9 +25,8 @@ class AdversityAksTest extends AksTest {
   }
 
   private String cloudState() {
-    // Until Azure shows the last write.
-    SandboxClock.advanceTo(SandboxClock.now().plus(LAG));
-
+    // Until Azure shows the last write, and every short-lived token has expired.
+    SandboxClock.advanceTo(SandboxClock.now().plus(TOKEN_LIFETIME));
     return List.of(
             tenant
                 .get(prod.agentIdentityId())
@@ -50,7 +52,7 @@ class AdversityAksTest extends AksTest {
 
   @Test
   void seededFaultsAndExpiringTokensChangeNothing() {
-    tenant.behaviour().tokenLifetime = Duration.ofSeconds(5);
+    tenant.behaviour().tokenLifetime = TOKEN_LIFETIME;
 
     disturbances().badWeather(Long.getLong("seed", 1));
   }

@@ -110,14 +110,16 @@ abstract class AksTest extends SandboxTest {
 
   void disconnect(KubeObject resource) {
     resource.delete();
-    awaitGone(resource); letPass(LAG);
+    awaitGone(resource);
+    letPass(LAG);
   }
 
   /** The cloud has to say twice, a minute apart, that the cluster does not exist. */
   void disconnectGone(KubeObject resource) {
     resource.delete();
     await("a first not-found", () -> resource.at("/status/disconnect").has("notFoundSince"));
-    awaitGone(resource); letPass(LAG);
+    awaitGone(resource);
+    letPass(LAG);
   }
 
   /** A custom role that somebody else defined. Returns its id. */

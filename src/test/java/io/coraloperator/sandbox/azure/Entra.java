@@ -2,12 +2,14 @@ package io.coraloperator.sandbox.azure;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.coraloperator.sandbox.SandboxClock;
 import io.coraloperator.sandbox.http.Call;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.http.Request;
 import io.coraloperator.sandbox.http.Response;
 import io.coraloperator.sandbox.http.Traffic;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Base64;
 import java.util.Map;
 import java.util.Optional;
@@ -26,7 +28,7 @@ final class Entra {
   private final Map<String, Tenant> tenants;
   private final Map<String, Grant> issued = new ConcurrentHashMap<>();
 
-  record Grant(Tenant tenant, String audience, Instant expiry) {}
+  record Grant(Tenant tenant, String audience, Instant expiry, InstantSource clock) {}
 
   Entra(Traffic traffic, Map<String, Tenant> tenants) {
     this.traffic = traffic;
@@ -35,7 +37,8 @@ final class Entra {
 
   /** What a token stands for, if it was issued here and has not expired. */
   Optional<Grant> verify(String token) {
-    return Optional.ofNullable(issued.get(token)).filter(g -> g.expiry().isAfter(Instant.now()));
+    return Optional.ofNullable(issued.get(token))
+        .filter(g -> g.expiry().isAfter(g.clock().instant()));
   }
 
   Response handle(Request request) {
@@ -75,7 +78,10 @@ final class Entra {
       return refuse(400, "invalid_scope", "AADSTS1002012: The scope must end in /.default.");
     }
     var lifetime = tenant.behaviour().tokenLifetime;
-    var grant = new Grant(tenant, audience, Instant.now().plus(lifetime));
+    // The SDK keeps a token of the usual hour by the wall clock, so only a shorter one ages with
+    // the test's.
+    InstantSource clock = lifetime.toHours() == 0 ? SandboxClock::now : InstantSource.system();
+    var grant = new Grant(tenant, audience, clock.instant().plus(lifetime), clock);
     var claims =
         Json.object()
             .put("aud", audience)
