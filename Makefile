@@ -18,7 +18,7 @@ check: ## Check format and lint, and run the tests that need no API server
 	$(MVN) -Plint clean spotless:check test -DleftOut=sandbox,end-to-end
 
 test: ## Check format, lint and crds/, and run every test
-	$(MVN) -Plint clean spotless:check package -Dsandboxes=3
+	$(MVN) -Plint clean spotless:check package -Dsandboxes=2
 	@mkdir -p target/crds && cp $(GENERATED) target/crds
 	@diff -r crds target/crds || { echo "crds/ is out of date. Run: make crds" >&2; exit 1; }
 	hack/with-tools hack/reference --check

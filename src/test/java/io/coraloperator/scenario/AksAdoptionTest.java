@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.sandbox.kube.Target;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -51,6 +52,8 @@ class AksAdoptionTest extends AksTest {
 
   @Test
   void aSuppliedRoleThatHasGrownWiderStallsAndIsStillRevoked() {
+    // An assignment that Azure still lists is deleted again, and this test counts the writes.
+    tenant.behaviour().assignmentLag = Duration.ZERO;
     var role = terraform("Named by the team", V2_ACTIONS);
     var cluster = ready(connect(prod, "aks: {roleDefinitionId: '%s'}".formatted(role)));
 
