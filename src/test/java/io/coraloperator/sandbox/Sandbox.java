@@ -66,6 +66,7 @@ public final class Sandbox implements AutoCloseable {
       new Part<>(() -> new InProcessOperator(this, management().operatorKubeconfig()));
   private final List<ApiServer> servers = new CopyOnWriteArrayList<>();
   private volatile boolean inProcess;
+  private AgentChart smallAgentChart;
 
   /** The authority behind every simulator; the operator gets it as CORAL_CA_FILE. */
   public Pki pki() {
@@ -99,6 +100,13 @@ public final class Sandbox implements AutoCloseable {
 
   public Registry registry() {
     return registry.get();
+  }
+
+  synchronized AgentChart smallAgentChart() {
+    if (smallAgentChart == null) {
+      smallAgentChart = AgentChart.small(this);
+    }
+    return smallAgentChart;
   }
 
   public AwsCloud aws() {

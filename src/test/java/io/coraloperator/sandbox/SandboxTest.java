@@ -24,6 +24,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -41,6 +42,7 @@ public abstract class SandboxTest {
   private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience", 60));
   private static final AtomicInteger TESTS = new AtomicInteger();
 
+  private boolean smallChart;
   protected final String namespace = "test-" + TESTS.incrementAndGet();
   private final List<KubeObject> applied = new ArrayList<>();
 
@@ -59,7 +61,10 @@ public abstract class SandboxTest {
   }
 
   @BeforeEach
-  final void openNamespace() {
+  final void openNamespace(TestInfo test) {
+    smallChart =
+        getClass().isAnnotationPresent(SmallChart.class)
+            || test.getTestMethod().orElseThrow().isAnnotationPresent(SmallChart.class);
     operator().start();
     management().createNamespace(namespace);
   }
@@ -137,11 +142,20 @@ public abstract class SandboxTest {
     return secret(name, Map.of("value", target.adminKubeconfig()));
   }
 
-  /** A spec.agent on one line, for the stand-in chart 1.0.0 and the named token Secret. */
-  protected static String agentSpec(String tokenSecret) {
+  protected AgentChart agentChart() {
+    return smallChart ? sandbox.smallAgentChart() : AgentChart.whole(sandbox);
+  }
+
+  /** A spec.agent on one line, for the test's {@link #agentChart} and the named token Secret. */
+  protected String agentSpec(String tokenSecret) {
+    var chart = agentChart();
     return ("{controlPlaneUrl: '%s', connectTokenSecretRef: {name: %s},"
-            + " chart: {repository: '%s', version: 1.0.0}}")
-        .formatted(sandbox.controlPlane().url(), tokenSecret, sandbox.registry().shared().ociUrl());
+            + " chart: {repository: '%s', version: %s}}")
+        .formatted(
+            sandbox.controlPlane().url(),
+            tokenSecret,
+            chart.repository().ociUrl(),
+            chart.version());
   }
 
   /** Applies a CoralCluster with no cloud, and its Secrets NAME-kubeconfig and NAME-token. */

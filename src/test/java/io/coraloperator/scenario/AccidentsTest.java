@@ -3,6 +3,7 @@ package io.coraloperator.scenario;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coraloperator.sandbox.SandboxTest;
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.aws.AwsAccount;
 import io.coraloperator.sandbox.aws.EksCluster;
 import io.coraloperator.sandbox.http.Json;
@@ -23,6 +24,7 @@ import software.amazon.awssdk.services.iam.model.Role;
  * Two tenants edit, rename and delete clusters, add-ons and pools in a seeded random order, while
  * statuses are lost, the operator is killed and calls fail. More seeds: -Dseeds=1,2,3.
  */
+@SmallChart
 class AccidentsTest extends SandboxTest {
   private static final int EVENTS = 30;
 

@@ -3,9 +3,11 @@ package io.coraloperator.scenario;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.http.Call;
 import org.junit.jupiter.api.Test;
 
+@SmallChart
 class AccountBoundaryTest extends EksSandboxTest {
   @Test
   void anAccountIsTheBoundaryAndAChangeToItIsActedOnAtOnce() {

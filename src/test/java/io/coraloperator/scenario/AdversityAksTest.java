@@ -1,11 +1,13 @@
 package io.coraloperator.scenario;
 
 import io.coraloperator.sandbox.SandboxClock;
+import io.coraloperator.sandbox.SmallChart;
 import java.time.Duration;
 import java.util.List;
 import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
 
+@SmallChart
 class AdversityAksTest extends AksTest {
   /** Longer than the deadline of a call, so that none expires on its way. */
   private static final Duration TOKEN_LIFETIME = Duration.ofMinutes(2);

@@ -3,11 +3,13 @@ package io.coraloperator.scenario;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coraloperator.sandbox.EndToEnd;
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.kube.KubeObject;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** One real cluster, declared both with its id and by a kubeconfig alone. */
+@SmallChart
 class AgentSuccessionTest extends EksSandboxTest {
   private KubeObject declareWithNoId() {
     kubeconfigSecret("kubeconfig", target);

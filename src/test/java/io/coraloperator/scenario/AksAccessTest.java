@@ -3,6 +3,7 @@ package io.coraloperator.scenario;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coraloperator.sandbox.EndToEnd;
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.http.Call;
 import java.util.Map;
 import java.util.Set;
@@ -10,6 +11,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
+@SmallChart
 class AksAccessTest extends AksTest {
   @Test
   void aClusterWithLocalAccountsIsReachedWithItsUserCredential() {

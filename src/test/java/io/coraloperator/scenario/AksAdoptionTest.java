@@ -3,6 +3,7 @@ package io.coraloperator.scenario;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.kube.Target;
 import java.time.Duration;
 import java.util.List;
@@ -13,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Clusters that the vendor's Terraform module or zoorikctl gave an identity. */
+@SmallChart
 class AksAdoptionTest extends AksTest {
   private static final String CLIENT_ID = "azure.workload.identity/client-id";
 
@@ -170,8 +172,8 @@ class AksAdoptionTest extends AksTest {
     target.helm(
         "install",
         "coral-agent",
-        sandbox.registry().shared().ociUrl() + "/coral-agent",
-        "--version=1.0.0",
+        agentChart().reference(),
+        "--version=" + agentChart().version(),
         "--set=controlPlaneUrl=" + sandbox.controlPlane().url(),
         "--set=clusterResourceId=" + prod.id(),
         "--set=connectToken.value=" + sandbox.controlPlane().issueToken(),

@@ -2,6 +2,7 @@ package io.coraloperator.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.azure.ArmError;
 import io.coraloperator.sandbox.http.Call;
 import io.coraloperator.sandbox.kube.Target;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
+@SmallChart
 class AksDriftTest extends AksTest {
   @Test
   void whateverIsEditedOrDeletedIsPutBack() {

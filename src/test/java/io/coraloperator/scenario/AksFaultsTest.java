@@ -3,6 +3,7 @@ package io.coraloperator.scenario;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coraloperator.sandbox.ClusterHost;
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.azure.ArmError;
 import io.coraloperator.sandbox.azure.FederatedCredentials;
 import io.coraloperator.sandbox.http.Call;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@SmallChart
 class AksFaultsTest extends AksTest {
   private static final Response BAD_NAME =
       new ArmError(400, "InvalidName", "The name is not valid.").response();

@@ -2,6 +2,7 @@ package io.coraloperator.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.kube.Target;
@@ -11,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
+@SmallChart
 class AksOnboardingTest extends AksTest {
   @Test
   void oneManifestGivesTheAgentItsIdentityAndThenCostsFiveReads() {

@@ -3,6 +3,7 @@ package io.coraloperator.scenario;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coraloperator.sandbox.ClusterHost;
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.http.Json;
 import java.util.List;
 import java.util.Locale;
@@ -12,6 +13,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The one role that a whole tenant shares. */
+@SmallChart
 class AksRoleTest extends AksTest {
   @Override
   ClusterHost hostOfProd() {

@@ -3,6 +3,7 @@ package io.coraloperator.scenario;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coraloperator.sandbox.ClusterHost.Principal;
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.http.Response;
 import io.coraloperator.sandbox.http.TunnelProxy;
 import io.coraloperator.sandbox.kube.KubeObject;
@@ -18,6 +19,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Who manages a cluster when several resources, and several tenants, declare it. */
+@SmallChart
 class ClaimTest extends EksSandboxTest {
   private final String stranger = namespace + "-stranger";
 

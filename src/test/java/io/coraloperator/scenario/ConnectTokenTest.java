@@ -2,11 +2,13 @@ package io.coraloperator.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.coral.ControlPlane;
 import io.coraloperator.sandbox.http.Response;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
+@SmallChart
 class ConnectTokenTest extends AgentTest {
   @Test
   void withASpentOrExpiredTokenNothingIsInstalled() {

@@ -2,6 +2,7 @@ package io.coraloperator.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.aws.AwsError;
 import io.coraloperator.sandbox.http.Call;
 import java.time.Duration;
@@ -9,6 +10,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** How the operator signs in to AWS and to the cluster, and what it says when it cannot. */
+@SmallChart
 class EksAccessTest extends EksSandboxTest {
 
   @Test

@@ -2,9 +2,11 @@ package io.coraloperator.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.SmallChart;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
+@SmallChart
 class EksAdoptionTest extends EksSandboxTest {
   @Test
   void anAgentThatHadNoIdentityGetsOneWithoutLoweringAndIsRestartedOnce() {

@@ -3,6 +3,7 @@ package io.coraloperator.scenario;
 import static io.coraloperator.scenario.VendorModule.tag;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.aws.AwsError;
 import io.coraloperator.sandbox.http.Call;
 import io.coraloperator.sandbox.kube.KubeObject;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Drift, and changes of identity and of role. */
+@SmallChart
 class EksChangesTest extends EksSandboxTest {
 
   @Test
@@ -180,7 +182,9 @@ class EksChangesTest extends EksSandboxTest {
     assertThat(associations()).hasSize(1);
     assertThat(rolesOfAgent()).containsExactly(arnOf(ROLE));
 
-    awaitReady(resource.edit("spec: {eks: null, agent: {chart: {version: 1.0.0}}}"));
+    awaitReady(
+        resource.edit(
+            "spec: {eks: null, agent: {chart: {version: %s}}}".formatted(agentChart().version())));
     assertVendorRole(ROLE, vendor.podIdentityTrust(), true);
   }
 

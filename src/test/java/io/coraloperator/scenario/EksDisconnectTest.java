@@ -2,11 +2,13 @@ package io.coraloperator.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.aws.AwsError;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@SmallChart
 class EksDisconnectTest extends EksSandboxTest {
 
   @Test

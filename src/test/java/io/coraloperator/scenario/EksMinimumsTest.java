@@ -2,6 +2,7 @@ package io.coraloperator.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.SmallChart;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -11,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.services.autoscaling.model.TagDescription;
 
 /** Putting back the minimums that Coral lowered, on node groups and Auto Scaling groups. */
+@SmallChart
 class EksMinimumsTest extends EksSandboxTest {
   private static final String ORIGINAL = "coral.zoorik.com/original-min";
   private static final String LOWERED = "coral.zoorik.com/lowered-min";

@@ -3,6 +3,7 @@ package io.coraloperator.scenario;
 import static io.coraloperator.scenario.VendorModule.tag;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.aws.AwsError;
 import io.coraloperator.sandbox.http.Call;
 import io.coraloperator.sandbox.kube.KubeObject;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@SmallChart
 class EksOnboardingTest extends EksSandboxTest {
 
   @Test

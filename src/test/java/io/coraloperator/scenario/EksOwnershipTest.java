@@ -3,6 +3,7 @@ package io.coraloperator.scenario;
 import static io.coraloperator.scenario.VendorModule.tag;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.http.Call;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Adopting what Terraform or zoorikctl made, and leaving alone what anyone else did. */
+@SmallChart
 class EksOwnershipTest extends EksSandboxTest {
 
   @ParameterizedTest

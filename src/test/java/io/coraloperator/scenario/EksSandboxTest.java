@@ -121,9 +121,9 @@ abstract class EksSandboxTest extends SandboxTest {
     target.helm(
         "install",
         "coral-agent",
-        sandbox.registry().shared().ociUrl() + "/coral-agent",
+        agentChart().reference(),
         "--version",
-        "1.0.0",
+        agentChart().version(),
         "--namespace",
         "default",
         "--values",

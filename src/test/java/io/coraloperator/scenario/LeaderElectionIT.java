@@ -6,12 +6,14 @@ import io.coraloperator.sandbox.EndToEnd;
 import io.coraloperator.sandbox.Management;
 import io.coraloperator.sandbox.OperatorProcess;
 import io.coraloperator.sandbox.SandboxTest;
+import io.coraloperator.sandbox.SmallChart;
 import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Two replicas, set up as the chart sets them up. */
 @EndToEnd
+@SmallChart
 class LeaderElectionIT extends SandboxTest {
   private static final Map<String, String> ELECTION =
       Map.of(

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.sandbox.EndToEnd;
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.aws.AwsError;
 import io.coraloperator.sandbox.http.Client;
 import io.coraloperator.sandbox.http.Json;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.Test;
 
 /** The alert rules and the dashboard, in a real Prometheus that scrapes the operator. */
 @EndToEnd
+@SmallChart
 class MonitoringIT extends EksSandboxTest {
   private static final Path RULES = Path.of("deploy/monitoring/alerts.yaml").toAbsolutePath();
   private static final Pattern SELECTOR = Pattern.compile("coral_\\w+(\\{[^}]*})?");

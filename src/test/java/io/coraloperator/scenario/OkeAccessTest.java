@@ -3,6 +3,7 @@ package io.coraloperator.scenario;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.http.Request;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.oci.OciError;
@@ -20,6 +21,7 @@ import org.bouncycastle.openssl.jcajce.JcePEMEncryptorBuilder;
 import org.junit.jupiter.api.Test;
 
 /** Signing in to OCI, and reaching an OKE cluster through it. */
+@SmallChart
 class OkeAccessTest extends OkeSandboxTest {
   @Test
   void installsTheAgentWithNoIdentityAndOutlivesTheCluster() {

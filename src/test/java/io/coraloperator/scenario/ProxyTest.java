@@ -3,6 +3,7 @@ package io.coraloperator.scenario;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.http.TunnelProxy;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.process.Child;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** API servers behind the CONNECT proxy that an account names. */
+@SmallChart
 class ProxyTest extends EksSandboxTest {
   private TunnelProxy proxy;
 

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.sandbox.EndToEnd;
 import io.coraloperator.sandbox.Management;
 import io.coraloperator.sandbox.SandboxClock;
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.aws.EksCluster;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.kube.Target;
@@ -20,6 +21,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Test;
 
 /** What a deletion takes away, and which accidents are held. Two EKS clusters share one account. */
+@SmallChart
 class RemovalTest extends EksSandboxTest {
   private static final String CLASSES = "priorityClasses: {high: {value: 100}}";
 

@@ -1,10 +1,12 @@
 package io.coraloperator.scenario;
 
 import io.coraloperator.sandbox.EndToEnd;
+import io.coraloperator.sandbox.SmallChart;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 @EndToEnd
+@SmallChart
 class ReplacementIT extends AgentTest {
   @Test
   void aResourceThatIsReplacedWhileItsPassWaitsOnTheClusterIsReconciled() {

@@ -5,11 +5,3 @@ metadata:
   labels:
     {{- include "labels" . | nindent 4 }}
     pod-security.kubernetes.io/enforce: {{ ternary "privileged" "restricted" .Values.webhook.hostNetwork }}
----
-apiVersion: v1
-kind: Namespace
-metadata:
-  name: zoorik-node
-  labels:
-    {{- include "labels" . | nindent 4 }}
-    pod-security.kubernetes.io/enforce: privileged

@@ -1,3 +1,11 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: zoorik-node
+  labels:
+    {{- include "labels" . | nindent 4 }}
+    pod-security.kubernetes.io/enforce: privileged
+---
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:

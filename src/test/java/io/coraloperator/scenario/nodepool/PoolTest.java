@@ -2,6 +2,7 @@ package io.coraloperator.scenario.nodepool;
 
 import io.coraloperator.sandbox.ClusterHost;
 import io.coraloperator.sandbox.SandboxTest;
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.http.Call;
 import io.coraloperator.sandbox.http.Traffic;
 import io.coraloperator.sandbox.kube.KubeObject;
@@ -10,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** A cluster in a simulated cloud, its CoralAccount, and manifests for it. */
+@SmallChart
 abstract class PoolTest extends SandboxTest {
   static final String RECORD = "coral-operator-declared";
 
