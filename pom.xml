@@ -14,7 +14,6 @@
     <quarkus.version>3.33.2</quarkus.version>
     <quarkus.analytics.disabled>true</quarkus.analytics.disabled>
     <sandboxes>1</sandboxes>
-    <leftOut>end-to-end</leftOut>
     <argLine/>
   </properties>
 
@@ -379,7 +378,9 @@
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
           </environmentVariables>
-          <excludedGroups>${leftOut}</excludedGroups>
+          <excludedGroups>end-to-end</excludedGroups>
+          <!-- The longest classes then start early, and no fork ends long after the other. -->
+          <runOrder>alphabetical</runOrder>
           <forkCount>${sandboxes}</forkCount>
         </configuration>
       </plugin>

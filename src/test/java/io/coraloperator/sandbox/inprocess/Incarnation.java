@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
@@ -59,7 +60,7 @@ final class Incarnation implements AutoCloseable {
   }
 
   /** Whether each cache has the versions that are stored, which are given by their keys in etcd. */
-  boolean hasSeen(Map<String, Long> stored) {
+  boolean hasSeen(NavigableMap<String, Long> stored) {
     return watches.informers().stream()
         .filter(
             informer ->
@@ -74,11 +75,7 @@ final class Incarnation implements AutoCloseable {
               return informer.getStore().list().stream()
                   .map(object -> Long.valueOf(object.getMetadata().getResourceVersion()))
                   .collect(Collectors.toSet())
-                  .equals(
-                      stored.entrySet().stream()
-                          .filter(entry -> entry.getKey().startsWith(prefix))
-                          .map(Map.Entry::getValue)
-                          .collect(Collectors.toSet()));
+                  .equals(Set.copyOf(stored.subMap(prefix, prefix + "~").values()));
             });
   }
 

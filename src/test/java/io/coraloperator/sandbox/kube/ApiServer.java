@@ -15,8 +15,12 @@ import java.net.URI;
 import java.net.http.HttpRequest;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -82,6 +86,8 @@ public final class ApiServer implements AutoCloseable {
         "--etcd-prefix=/" + name,
         "--etcd-compaction-interval=0",
         "--watch-cache=false",
+        "--etcd-count-metric-poll-period=0",
+        "--etcd-db-metric-poll-interval=0",
         "--bind-address=127.0.0.1",
         "--secure-port=" + uri.getPort(),
         "--advertise-address=127.0.0.1",
@@ -144,8 +150,15 @@ public final class ApiServer implements AutoCloseable {
    * The resource version of every object, by its key in etcd below this server's prefix, as of
    * {@link Etcd#catchUp}.
    */
-  public Map<String, Long> storedVersions() {
-    return etcd.versions("/" + name + "/");
+  public NavigableMap<String, Long> storedVersions() {
+    return etcd.versions(name);
+  }
+
+  /** The keys in etcd, below this server's prefix, of what a namespace holds now. */
+  List<String> keysIn(String namespace) {
+    return etcd.keys("/" + name).stream()
+        .filter(key -> key.contains("/" + namespace + "/"))
+        .toList();
   }
 
   /** Stand-in controllers then watch nothing, and act only in {@link #runControllers}. */
@@ -165,9 +178,19 @@ public final class ApiServer implements AutoCloseable {
       return false;
     }
     var stored = storedVersions();
-    boolean changed = !stored.equals(lastSwept);
+    var changed = changedKeys(lastSwept, stored);
     lastSwept = stored;
     return loops.stream().filter(loop -> loop.sweepIf(changed)).count() > 0;
+  }
+
+  private static Set<String> changedKeys(Map<String, Long> before, Map<String, Long> after) {
+    if (before.equals(after)) {
+      return Set.of();
+    }
+    var keys = new HashSet<>(before.keySet());
+    keys.addAll(after.keySet());
+    keys.removeIf(key -> Objects.equals(before.get(key), after.get(key)));
+    return keys;
   }
 
   public void wipe() {

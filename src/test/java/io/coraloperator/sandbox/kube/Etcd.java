@@ -14,12 +14,12 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Gatherers;
 import org.apache.commons.lang3.function.Failable;
 
@@ -31,7 +31,8 @@ public final class Etcd implements AutoCloseable {
   private final Client http = new Client();
   private final Workspace workspace;
   private final Child process;
-  private final NavigableMap<String, Long> index = new TreeMap<>();
+  private final Map<String, NavigableMap<String, Long>> index = new HashMap<>();
+  private final Map<String, NavigableMap<String, Long>> copies = new HashMap<>();
   private long indexed;
 
   public Etcd(Workspace workspace) {
@@ -75,19 +76,26 @@ public final class Etcd implements AutoCloseable {
   }
 
   /**
-   * The revision of each key below the prefix, but for events and Leases, on which no controller
-   * acts.
+   * The revision of each key of a server, but for events and Leases, on which no controller acts.
+   * It is the same map for as long as none changes.
    */
-  Map<String, Long> versions(String prefix) {
+  NavigableMap<String, Long> versions(String server) {
     synchronized (index) {
-      return index.subMap(prefix, prefix + "~").entrySet().stream()
-          .filter(
-              entry ->
-                  !entry.getKey().startsWith("leases/", prefix.length())
-                      && !entry.getKey().startsWith("events/", prefix.length()))
-          .collect(
-              Collectors.toMap(
-                  entry -> entry.getKey().substring(prefix.length()), Map.Entry::getValue));
+      return copies.computeIfAbsent(
+          server, _ -> new TreeMap<>(index.getOrDefault(server, Collections.emptyNavigableMap())));
+    }
+  }
+
+  private void note(JsonNode event) {
+    indexed = event.at("/kv/mod_revision").asLong();
+    var path = decode(event.at("/kv/key")).split("/", 3);
+    var server = path[1];
+    var key = path[2];
+    if (!key.startsWith("leases/") && !key.startsWith("events/")) {
+      index
+          .computeIfAbsent(server, _ -> new TreeMap<>())
+          .compute(key, (_, _) -> event.path("type").asText().equals("DELETE") ? null : indexed);
+      copies.remove(server);
     }
   }
 
@@ -109,20 +117,30 @@ public final class Etcd implements AutoCloseable {
           .forEach(
               events -> {
                 synchronized (index) {
-                  for (var event : events) {
-                    var key =
-                        new String(Base64.getDecoder().decode(event.at("/kv/key").asText()), UTF_8);
-                    indexed = event.at("/kv/mod_revision").asLong();
-                    index.compute(
-                        key,
-                        (_, _) -> event.path("type").asText().equals("DELETE") ? null : indexed);
-                  }
+                  events.forEach(this::note);
                   index.notifyAll();
                 }
               });
     } catch (UncheckedIOException closed) {
       // The sandbox has ended.
     }
+  }
+
+  /** Each key below the folder, without that and its slash. */
+  List<String> keys(String folder) {
+    return call("range", below(folder).put("keys_only", true))
+        .path("kvs")
+        .valueStream()
+        .map(entry -> decode(entry.path("key")).substring(folder.length() + 1))
+        .toList();
+  }
+
+  private static ObjectNode below(String folder) {
+    return Json.object().put("key", encode(folder + "/")).put("range_end", encode(folder + "0"));
+  }
+
+  private static String decode(JsonNode text) {
+    return new String(Base64.getDecoder().decode(text.asText()), UTF_8);
   }
 
   Snapshot snapshot(String prefix) {
@@ -158,7 +176,7 @@ public final class Etcd implements AutoCloseable {
     private final Map<String, Long> revisions = new HashMap<>();
 
     private Snapshot(String prefix) {
-      range = Json.object().put("key", encode(prefix + "/")).put("range_end", encode(prefix + "0"));
+      range = below(prefix);
       for (var entry : call("range", range).path("kvs")) {
         values.put(entry.path("key").asText(), entry.path("value").asText());
         revisions.put(entry.path("key").asText(), entry.path("mod_revision").asLong());

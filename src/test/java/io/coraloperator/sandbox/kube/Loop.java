@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.http.HttpResponse;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -13,6 +14,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import org.apache.commons.lang3.StringUtils;
 
 /** Runs a sweep whenever something in the watched collections changes. */
 final class Loop implements AutoCloseable {
@@ -25,10 +27,13 @@ final class Loop implements AutoCloseable {
   private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
   private volatile boolean closed;
   private BooleanSupplier onDemand;
+  private List<String> watchedKeys = List.of();
+  private boolean unfinished;
 
   /** The sweep answers whether it has finished; if not, it soon runs again. */
   void start(ApiServer server, List<String> collections, BooleanSupplier sweep) {
     onDemand = sweep;
+    watchedKeys = collections.stream().map(Loop::keyPrefix).toList();
     if (server.adopt(this)) {
       return;
     }
@@ -40,14 +45,23 @@ final class Loop implements AutoCloseable {
     return closed;
   }
 
+  /** Where etcd keeps a built-in collection. */
+  private static String keyPrefix(String collection) {
+    var plural = StringUtils.substringAfterLast(collection, '/');
+    return (plural.equals("nodes") ? "minions" : plural) + "/";
+  }
+
   /**
-   * Sweeps on the caller's thread, if something has changed or the loop was woken, and tells
-   * whether it did.
+   * Sweeps on the caller's thread, if the loop was woken or these changed keys concern it, and
+   * tells whether it did. Any change may be the one that an unfinished sweep waits for.
    */
-  boolean sweepIf(boolean changed) {
-    boolean due = changes.drainPermits() > 0 || changed;
+  boolean sweepIf(Set<String> changedKeys) {
+    boolean due =
+        changes.drainPermits() > 0
+            || changedKeys.stream()
+                .anyMatch(key -> unfinished || watchedKeys.stream().anyMatch(key::startsWith));
     if (due) {
-      var _ = attempt(onDemand);
+      unfinished = !attempt(onDemand);
     }
     return due;
   }

@@ -4,9 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 
 /** Stands in for the namespace controller: empties a deleted namespace, honouring finalizers. */
 public final class NamespaceReaper implements AutoCloseable {
@@ -15,9 +15,6 @@ public final class NamespaceReaper implements AutoCloseable {
 
   private final ApiServer server;
   private final Loop loop = new Loop();
-
-  /** By the uid of a namespace, its collections that are not yet known to be empty. */
-  private final Map<String, List<String>> remaining = new HashMap<>();
 
   public NamespaceReaper(ApiServer server) {
     this.server = server;
@@ -35,25 +32,41 @@ public final class NamespaceReaper implements AutoCloseable {
 
   private boolean reap(ObjectNode namespace) {
     var name = namespace.at("/metadata/name").asText();
-    var collections =
-        remaining.computeIfAbsent(namespace.at("/metadata/uid").asText(), _ -> collections(name));
-    collections.removeIf(this::empty);
-    if (collections.isEmpty()) {
+    var left = server.keysIn(name);
+    if (!left.isEmpty()) {
+      occupied(name, left).forEach(this::empty);
+      left = server.keysIn(name);
+    }
+    if (left.isEmpty()) {
       namespace.putObject("spec");
       server.send("PUT", "/api/v1/namespaces/" + name + "/finalize", "application/json", namespace);
     }
-    return collections.isEmpty();
+    return left.isEmpty();
   }
 
-  /** Deletes what the collection holds, and answers whether it held nothing. */
-  private boolean empty(String collection) {
+  /** The collections that hold these keys, or all if a key does not go by a collection's name. */
+  private List<String> occupied(String namespace, List<String> keys) {
+    var all = collections(namespace);
+    var plurals =
+        keys.stream()
+            .map(key -> lastPart(StringUtils.substringBeforeLast(key, "/" + namespace + "/")))
+            .collect(Collectors.toSet());
+    return all.stream().map(NamespaceReaper::lastPart).toList().containsAll(plurals)
+        ? all.stream().filter(path -> plurals.contains(lastPart(path))).toList()
+        : all;
+  }
+
+  private static String lastPart(String path) {
+    return path.substring(path.lastIndexOf('/') + 1);
+  }
+
+  private void empty(String collection) {
     try {
-      return server.send(server.request(collection).DELETE()).path("items").isEmpty();
+      server.send(server.request(collection).DELETE());
     } catch (KubernetesClientException e) {
-      if (e.getCode() == 404) {
-        return true;
+      if (e.getCode() != 404) {
+        throw e;
       }
-      throw e;
     }
   }
 

@@ -21,7 +21,8 @@ import org.awaitility.core.ConditionTimeoutException;
 /** A long-running child process with a clean environment. It cannot outlive this JVM. */
 public final class Child implements AutoCloseable {
   /** Has a Go server spend memory to save the cores that it shares with the product. */
-  public static final Map<String, String> THRIFTY_GO = Map.of("GOGC", "250");
+  public static final Map<String, String> THRIFTY_GO =
+      Map.of("GOGC", "400", "GOMAXPROCS", "1", "GODEBUG", "madvdontneed=0");
 
   /** Our end of the child's stdin closes however the JVM ends, which wakes the subshell. */
   private static final String WATCHDOG =
