@@ -6,7 +6,8 @@ SANDBOX = hack/with-tools java @hack/sandbox.jvm-flags \
 	-cp target/test-classes:target/classes:"$$(cat target/test-classpath.txt)" \
 	io.coraloperator.sandbox.demo
 
-.PHONY: help build check test demo sandbox bench dist crds reference format sandbox-classes
+.PHONY: help build check test demo sandbox bench dist crds reference format sandbox-classes \
+	in-process-tests end-to-end-tests
 
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 11
@@ -14,15 +15,22 @@ help: ## List the targets
 build: ## Build target/quarkus-app/quarkus-run.jar
 	$(MVN) --quiet package -Dmaven.test.skip
 
-check: ## Check format and lint, and run the tests that need no API server
-	$(MVN) -Plint clean spotless:check test -DleftOut=sandbox,end-to-end
+check: ## Check format and lint, and run the unit tests and the quick sandbox tests
+	$(MVN) -Plint clean spotless:check test -Dsandboxes=2 -Dgroups='!sandbox | quick'
 
 test: ## Check format, lint and crds/, and run every test
-	$(MVN) -Plint clean spotless:check package -Dsandboxes=2
+	$(MVN) -Plint clean spotless:check package -DskipTests
 	@mkdir -p target/crds && cp $(GENERATED) target/crds
 	@diff -r crds target/crds || { echo "crds/ is out of date. Run: make crds" >&2; exit 1; }
 	hack/with-tools hack/reference --check
-	$(MVN) -Dsandboxes=3 failsafe:integration-test failsafe:verify
+	@$(MAKE) --no-print-directory --jobs=2 --keep-going in-process-tests end-to-end-tests
+
+# These two run side by side, since the end-to-end tests spend much of their time waiting.
+in-process-tests:
+	$(MVN) -Dsandboxes=2 surefire:test
+
+end-to-end-tests:
+	$(MVN) -Dsandboxes=2 failsafe:integration-test failsafe:verify
 
 demo: sandbox-classes ## Apply samples/ in a sandbox and wait until all are Ready
 	@$(SANDBOX).Demo

@@ -398,6 +398,9 @@
             <include>**/*Test.java</include>
           </includes>
           <groups>end-to-end</groups>
+          <runOrder>alphabetical</runOrder>
+          <!-- Surefire runs at the same time, and deletes its own folder when it ends. -->
+          <tempDir>failsafe</tempDir>
         </configuration>
         <executions>
           <execution>

@@ -9,6 +9,7 @@ import io.coraloperator.sandbox.http.Traffic;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.kube.Target;
 import io.fabric8.kubernetes.api.model.Condition;
+import java.lang.annotation.Annotation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,11 +63,16 @@ public abstract class SandboxTest {
 
   @BeforeEach
   final void openNamespace(TestInfo test) {
-    smallChart =
-        getClass().isAnnotationPresent(SmallChart.class)
-            || test.getTestMethod().orElseThrow().isAnnotationPresent(SmallChart.class);
-    operator().start();
+    smallChart = isMarked(test, SmallChart.class);
+    if (!isMarked(test, NoSharedOperator.class)) {
+      operator().start();
+    }
     management().createNamespace(namespace);
+  }
+
+  private boolean isMarked(TestInfo test, Class<? extends Annotation> mark) {
+    return getClass().isAnnotationPresent(mark)
+        || test.getTestMethod().orElseThrow().isAnnotationPresent(mark);
   }
 
   /** Removes all that the test has made, as happens after each test. */

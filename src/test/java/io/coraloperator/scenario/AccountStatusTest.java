@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.sandbox.EndToEnd;
+import io.coraloperator.sandbox.Quick;
 import io.coraloperator.sandbox.SandboxClock;
 import io.coraloperator.sandbox.SandboxTest;
 import io.coraloperator.sandbox.aws.AwsError;
@@ -23,6 +24,7 @@ import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
 /** What a CoralAccount says of its credentials, with no cluster. */
+@Quick
 class AccountStatusTest extends SandboxTest {
   private final Tenant tenant = sandbox.azure().newTenant();
 

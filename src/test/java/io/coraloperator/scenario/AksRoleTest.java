@@ -3,6 +3,7 @@ package io.coraloperator.scenario;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coraloperator.sandbox.ClusterHost;
+import io.coraloperator.sandbox.Quick;
 import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.http.Json;
 import java.util.List;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /** The one role that a whole tenant shares. */
 @SmallChart
+@Quick
 class AksRoleTest extends AksTest {
   @Override
   ClusterHost hostOfProd() {

@@ -2,6 +2,7 @@ package io.coraloperator.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.Quick;
 import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.coral.ControlPlane;
 import io.coraloperator.sandbox.http.Response;
@@ -9,6 +10,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 @SmallChart
+@Quick
 class ConnectTokenTest extends AgentTest {
   @Test
   void withASpentOrExpiredTokenNothingIsInstalled() {

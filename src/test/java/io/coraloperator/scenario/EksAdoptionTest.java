@@ -2,11 +2,13 @@ package io.coraloperator.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.Quick;
 import io.coraloperator.sandbox.SmallChart;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 @SmallChart
+@Quick
 class EksAdoptionTest extends EksSandboxTest {
   @Test
   void anAgentThatHadNoIdentityGetsOneWithoutLoweringAndIsRestartedOnce() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.sandbox.Quick;
 import io.coraloperator.sandbox.SandboxTest;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.kube.KubeObject;
@@ -14,6 +15,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** The sample repository and the ApplicationSet, through real kustomize and a real API server. */
+@Quick
 class GitOpsTest extends SandboxTest {
   private final Workspace workspace = sandbox.workspace();
 

@@ -2,9 +2,10 @@ package io.coraloperator.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.sandbox.EndToEnd;
+import io.coraloperator.sandbox.NoSharedOperator;
 import io.coraloperator.sandbox.SandboxTest;
+import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.http.Client;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.kube.KubeObject;
@@ -19,20 +20,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /**
- * What make dist packs, used from outside the checkout. The operator runs from the image's files,
- * with the environment and the service account that the installed Deployment gives it.
+ * What make dist packs, installed from outside the checkout. The operator runs from the image's
+ * files, with the environment and the service account that the installed Deployment gives it.
  */
 @EndToEnd
+@NoSharedOperator
+@SmallChart
 class InstallIT extends SandboxTest {
-  private static final String IMAGE = "registry.example.com/platform/coral-operator";
-
-  @TempDir static Path outside;
-  private static JsonNode imageConfig;
+  private final Dist dist = Dist.of(sandbox.workspace());
 
   /** The management cluster, which also stands for the cluster to onboard. */
   private final Target hub = leaseTarget();
@@ -41,45 +39,9 @@ class InstallIT extends SandboxTest {
 
   private final int port = Child.freePort();
 
-  @BeforeAll
-  static void pack() {
-    var address = "127.0.0.1:" + Child.freePort();
-    var base = address + "/java:25";
-    try (var registry =
-        new Child(
-            List.of("crane", "registry", "serve", "--address", address),
-            Map.of(),
-            sandbox.workspace().path("images.log"))) {
-      registry.awaitStarted(() -> shell("crane catalog " + address).isEmpty());
-      shell(
-          "echo base >release && tar -cf base.tar release && crane append -f base.tar -t " + base);
-      dist(base, "dist");
-    }
-    shell("mkdir root && crane export - - <dist/coral-operator-image-*.tar | tar -xC root");
-    imageConfig =
-        Json.parse(shell("tar -xOf dist/coral-operator-image-*.tar --wildcards 'sha256:*'"))
-            .path("config");
-  }
-
-  @Test
-  void theImageAddsTheOperatorToItsBaseAndDoesNotRunAsRoot() {
-    assertThat(outside.resolve("root/release")).hasContent("base");
-    assertThat(imageConfig.path("User").asText()).isEqualTo("65532:65532");
-    assertThat(shell("find root/app root/usr ! -perm -o=r -o -type f -perm /go=w")).isEmpty();
-  }
-
-  @Test
-  void withoutItsBaseImageTheRestIsStillBuilt() {
-    var said = dist("127.0.0.1:" + Child.freePort() + "/java:25", "partial");
-
-    assertThat(said).contains("The image was not built", "connection refused", "Set BASE_IMAGE");
-    assertThat(shell("ls partial").lines())
-        .containsExactly(chart().getFileName().toString(), "install.yaml");
-  }
-
   @Test
   void installYamlOnboardsAClusterAndLogsJsonThatNamesIt() {
-    hub.kubectl("apply", "--server-side", "-f", outside.resolve("dist/install.yaml").toString());
+    hub.kubectl("apply", "--server-side", "-f", dist.path("dist/install.yaml").toString());
     hub.kubectl("wait", "--for=condition=Established", "crd", "--all");
     hub.kubectl("create", "namespace", "team");
     var account = accountInUse("team");
@@ -111,7 +73,7 @@ class InstallIT extends SandboxTest {
   @Test
   void theChartOfAGitCloneOnboardsACluster() {
     // A repository of the files as they are now, which need not be committed yet.
-    shell(
+    dist.shell(
         """
         git init --quiet --bare origin.git
         git="git --git-dir=$PWD/origin.git --work-tree=. -c user.name=test -c user.email=test@example.com"
@@ -122,10 +84,10 @@ class InstallIT extends SandboxTest {
     hub.helm(
         "install",
         "coral-operator",
-        outside.resolve("clone/helm").toString(),
+        dist.path("clone/helm").toString(),
         "--namespace=coral-system",
         "--create-namespace",
-        "--set=image.repository=" + IMAGE);
+        "--set=image.repository=" + Dist.IMAGE);
 
     try (var _ = runPodOf("coral-operator")) {
       awaitReady(declare("fleet", "prod", "{}"));
@@ -139,7 +101,7 @@ class InstallIT extends SandboxTest {
     hub.helm(
         "install",
         "eu",
-        chart().toString(),
+        dist.chart().toString(),
         "--namespace=coral-system",
         "--create-namespace",
         "--set=watchNamespaces={fleet},shard.name=eu",
@@ -290,16 +252,16 @@ class InstallIT extends SandboxTest {
         hub.object("apps/v1", "Deployment", "coral-system", deployment).at("/spec/template/spec");
     assertThat(pod.at("/containers/0/image").asText())
         .isEqualTo(
-            Json.parse(shell("tar -xOf dist/coral-operator-image-*.tar manifest.json"))
+            Json.parse(dist.shell("tar -xOf dist/coral-operator-image-*.tar manifest.json"))
                 .at("/0/RepoTags/0")
                 .asText())
-        .startsWith(IMAGE);
+        .startsWith(Dist.IMAGE);
     var token =
         hub.kubectl(
             "create", "token", pod.path("serviceAccountName").asText(), "--namespace=coral-system");
     var kubeconfig =
         Child.read(hub.kubeconfigFile()).replaceFirst("token: .*", "token: " + token.strip());
-    var root = outside.resolve("root");
+    var root = dist.path("root");
     var environment = new HashMap<String, String>();
     pod.at("/containers/0/env")
         .forEach(
@@ -326,28 +288,12 @@ class InstallIT extends SandboxTest {
             "true"));
     var command =
         new ArrayList<>(
-            List.of("env", "--chdir=" + root + imageConfig.path("WorkingDir").asText()));
-    imageConfig
+            List.of("env", "--chdir=" + root + dist.imageConfig().path("WorkingDir").asText()));
+    dist.imageConfig()
         .path("Entrypoint")
         .forEach(
             word ->
                 command.add(word.asText().startsWith("/") ? root + word.asText() : word.asText()));
     return new Child(command, environment, log);
-  }
-
-  private static Path chart() {
-    return outside.resolve(shell("ls dist/*.tgz").strip());
-  }
-
-  private static String dist(String base, String folder) {
-    return shell(
-        "IMAGE=%s BASE_IMAGE=%s '%s' %s 2>&1"
-            .formatted(IMAGE, base, Path.of("hack/dist").toAbsolutePath(), folder));
-  }
-
-  private static String shell(String script) {
-    return sandbox
-        .workspace()
-        .run("env", "--chdir=" + outside, "bash", "-euo", "pipefail", "-c", script);
   }
 }

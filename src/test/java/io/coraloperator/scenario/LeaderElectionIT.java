@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coraloperator.sandbox.EndToEnd;
 import io.coraloperator.sandbox.Management;
+import io.coraloperator.sandbox.NoSharedOperator;
 import io.coraloperator.sandbox.OperatorProcess;
 import io.coraloperator.sandbox.SandboxTest;
 import io.coraloperator.sandbox.SmallChart;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.Test;
 /** Two replicas, set up as the chart sets them up. */
 @EndToEnd
 @SmallChart
+@NoSharedOperator
 class LeaderElectionIT extends SandboxTest {
   private static final Map<String, String> ELECTION =
       Map.of(

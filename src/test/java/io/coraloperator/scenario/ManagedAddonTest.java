@@ -3,6 +3,7 @@ package io.coraloperator.scenario;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coraloperator.sandbox.EndToEnd;
+import io.coraloperator.sandbox.Quick;
 import io.coraloperator.sandbox.http.Call;
 import java.time.Duration;
 import java.util.Map;
@@ -13,6 +14,7 @@ import software.amazon.awssdk.services.eks.model.Addon;
 import software.amazon.awssdk.services.eks.model.AddonPodIdentityAssociations;
 import software.amazon.awssdk.services.eks.model.CreateAddonRequest;
 
+@Quick
 class ManagedAddonTest extends AddonTest {
   private static final String EBS = "aws-ebs-csi-driver";
 

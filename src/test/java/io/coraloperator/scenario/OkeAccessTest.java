@@ -3,6 +3,7 @@ package io.coraloperator.scenario;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.Quick;
 import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.http.Request;
 import io.coraloperator.sandbox.kube.KubeObject;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.Test;
 
 /** Signing in to OCI, and reaching an OKE cluster through it. */
 @SmallChart
+@Quick
 class OkeAccessTest extends OkeSandboxTest {
   @Test
   void installsTheAgentWithNoIdentityAndOutlivesTheCluster() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coraloperator.sandbox.ClusterHost;
+import io.coraloperator.sandbox.Quick;
 import io.coraloperator.sandbox.http.Traffic;
 import io.coraloperator.sandbox.oci.OciError;
 import io.coraloperator.support.Text;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What is particular to OKE in a CoralNodePool. */
+@Quick
 class OkePoolTest extends OkeSandboxTest {
   private static final String ROLE = "oke.oraclecloud.com/cluster_autoscaler";
   private static final String SIZE = "/nodeConfigDetails/size";

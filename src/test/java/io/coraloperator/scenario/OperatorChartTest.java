@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coraloperator.sandbox.EndToEnd;
+import io.coraloperator.sandbox.NoSharedOperator;
 import io.coraloperator.sandbox.SandboxTest;
 import io.coraloperator.sandbox.kube.Target;
 import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReviewBuilder;
@@ -19,6 +20,7 @@ class OperatorChartTest extends SandboxTest {
 
   @Test
   @EndToEnd
+  @NoSharedOperator
   void runsRestrictedWithItsOwnIdentityAndCa() {
     cluster.apply(
         """

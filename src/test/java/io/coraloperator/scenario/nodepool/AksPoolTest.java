@@ -2,6 +2,7 @@ package io.coraloperator.scenario.nodepool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.Quick;
 import io.coraloperator.sandbox.azure.AksCluster;
 import io.coraloperator.sandbox.kube.KubeObject;
 import java.time.Duration;
@@ -10,6 +11,7 @@ import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
+@Quick
 class AksPoolTest extends PoolTest {
   private AksCluster aks;
 

@@ -2,12 +2,14 @@ package io.coraloperator.scenario.nodepool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.Quick;
 import io.coraloperator.sandbox.http.Call;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
+@Quick
 class EksPoolTest extends PoolTest {
   private EksRig eks;
 

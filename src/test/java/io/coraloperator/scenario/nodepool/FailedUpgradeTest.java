@@ -2,10 +2,12 @@ package io.coraloperator.scenario.nodepool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.Quick;
 import io.coraloperator.sandbox.http.Call;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
+@Quick
 class FailedUpgradeTest extends PoolTest {
   @Test
   void neitherARepairNorARenameOfTheClusterRepeatsIt() {

@@ -3,12 +3,14 @@ package io.coraloperator.scenario.nodepool;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.coraloperator.sandbox.Quick;
 import io.coraloperator.sandbox.SandboxTest;
 import io.coraloperator.sandbox.kube.KubeObject;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Quick
 class NodePoolSchemaTest extends SandboxTest {
   private KubeObject pool(String spec) {
     return applyCoral("CoralNodePool", "blue", "clusterRef: {name: prod}, suspend: true", spec);

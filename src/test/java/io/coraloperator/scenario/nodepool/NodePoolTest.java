@@ -2,12 +2,14 @@ package io.coraloperator.scenario.nodepool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coraloperator.sandbox.Quick;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What holds of a pool in every cloud. */
+@Quick
 class NodePoolTest extends PoolTest {
   @ParameterizedTest
   @EnumSource(names = {"AKS", "EKS"})

@@ -1,10 +1,12 @@
 package io.coraloperator.scenario.nodepool;
 
+import io.coraloperator.sandbox.Quick;
 import io.coraloperator.scenario.rights.Rights;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A pool's life, within the rights that deploy/rights asks for. */
+@Quick
 class PoolRightsTest extends PoolTest {
   @ParameterizedTest
   @CsvSource({"AKS, azure", "EKS, aws"})
