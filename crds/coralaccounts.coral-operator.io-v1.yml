@@ -69,6 +69,12 @@ spec:
                 items:
                   type: "string"
                 type: "array"
+              allowedIdentities:
+                description: "Patterns of the resource ids of existing Azure managed\
+                  \ identities that a manifest may name. Unset or empty allows none."
+                items:
+                  type: "string"
+                type: "array"
               allowedNamespaces:
                 default: []
                 description: "Namespaces whose resources may use this account: \"\

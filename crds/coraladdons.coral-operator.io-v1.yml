@@ -50,7 +50,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: "One add-on of a CoralCluster: a managed EKS add-on, a core service,\
-          \ priority classes or DNS mappings."
+          \ any Helm chart, priority classes or DNS mappings."
         properties:
           spec:
             description: "The add-on, and the cluster that should have it."
@@ -61,8 +61,8 @@ spec:
                   \ shows what would change."
                 type: "boolean"
               chart:
-                description: "Where the service's chart comes from. By default, its\
-                  \ upstream repository."
+                description: "Where the chart comes from. For a service, by default\
+                  \ its upstream repository."
                 properties:
                   name:
                     description: "The chart's name in the repository."
@@ -512,6 +512,45 @@ spec:
                     pattern: "^[!-)+-9;-~]{1,200}$"
                     type: "string"
                 type: "object"
+              helm:
+                description: "Any Helm chart, on any cloud. Write helm: {}, and name\
+                  \ the chart in spec.chart."
+                type: "object"
+              ignoreDrift:
+                description: "Objects and fields that are left to others, and not\
+                  \ put back. An upgrade still sets them."
+                items:
+                  properties:
+                    kind:
+                      description: "The objects' kind, such as Deployment; * for any."
+                      maxLength: 63
+                      minLength: 1
+                      type: "string"
+                    name:
+                      description: "Their name, where * stands for any text. Unset,\
+                        \ any."
+                      maxLength: 253
+                      minLength: 1
+                      type: "string"
+                    namespace:
+                      description: "Their namespace. Unset, any."
+                      maxLength: 63
+                      minLength: 1
+                      type: "string"
+                    paths:
+                      description: "JSON pointers, such as /spec/replicas. A list's\
+                        \ entry goes by its index or its name, and * stands for all.\
+                        \ Unset, the whole object is left, even if it is deleted."
+                      items:
+                        type: "string"
+                      maxItems: 32
+                      minItems: 1
+                      type: "array"
+                  required:
+                  - "kind"
+                  type: "object"
+                maxItems: 64
+                type: "array"
               interval:
                 default: "10m"
                 description: "Time between drift checks, such as 10m or 1h30m. At\
@@ -703,11 +742,10 @@ spec:
                 maxProperties: 200
                 type: "object"
               release:
-                description: "Where the service is installed. Immutable."
+                description: "Where the chart is installed. Immutable."
                 properties:
                   name:
-                    description: "The Helm release's name. By default, the upstream\
-                      \ chart's."
+                    description: "The Helm release's name. By default, the chart's."
                     maxLength: 53
                     pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
                     type: "string"
@@ -718,15 +756,17 @@ spec:
                     pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
                     type: "string"
                   serviceAccount:
-                    description: "The service account of its pods. By default, the\
-                      \ upstream chart's name."
+                    description: "The service account of its pods, which gets the\
+                      \ role. By default the upstream chart's name, or for helm the\
+                      \ release's."
                     maxLength: 253
                     pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
                     type: "string"
                 type: "object"
               role:
-                description: "The add-on's IAM role. By default a service gets a new\
-                  \ one with the least rights it needs."
+                description: "The add-on's identity in its cloud. By default a service\
+                  \ gets a new IAM role with the least rights it needs, and helm gets\
+                  \ none."
                 properties:
                   arn:
                     description: "An existing role, which the account's allowedRoles\
@@ -742,6 +782,12 @@ spec:
                     - "IRSA"
                     - "PodIdentity"
                     type: "string"
+                  managedIdentity:
+                    description: "For helm on AKS, the resource id of an existing\
+                      \ managed identity, which the account's allowedIdentities must\
+                      \ match. It gets a federated credential."
+                    maxLength: 400
+                    type: "string"
                   policy:
                     description: "How the operator's own policy is attached: Inline,\
                       \ the default, or Managed."
@@ -751,6 +797,14 @@ spec:
                     type: "string"
                 type: "object"
                 x-kubernetes-validations:
+                - message: "managedIdentity is for AKS, and arn, identity and policy\
+                    \ are for EKS"
+                  rule: "!has(self.managedIdentity) || !(has(self.arn) || has(self.identity)\
+                    \ || has(self.policy))"
+                - message: "managedIdentity must be the resource id of a user-assigned\
+                    \ identity, as az identity show --query id prints it"
+                  rule: "!has(self.managedIdentity) || self.managedIdentity.matches(r'^(?i:/subscriptions/([0-9a-f-]{36})/resourceGroups/([-_.()\\\
+                    p{L}\\p{N}]{0,89}[-_()\\p{L}\\p{N}])/providers/Microsoft[.]ManagedIdentity/userAssignedIdentities/([a-z0-9][a-z0-9_-]{2,127}))$')"
                 - message: "an existing role is used as it is, so policy does not\
                     \ apply to it"
                   rule: "!(has(self.arn) && has(self.policy))"
@@ -825,12 +879,12 @@ spec:
               rule: "self.interval.matches('^([0-9]{1,4}h)?([0-9]{1,5}m)?([0-9]{1,6}s)?$')\
                 \ && self.interval != '' && duration(self.interval) >= duration('10s')"
             - message: "set exactly one of managed, fluentBit, fargateLogging, loadBalancerController,\
-                \ externalDns, clusterAutoscaler, cloudWatchAgent, priorityClasses\
-                \ and serviceDnsMappings; {} gives a service its defaults"
+                \ externalDns, clusterAutoscaler, cloudWatchAgent, priorityClasses,\
+                \ serviceDnsMappings and helm; {} gives a service its defaults"
               rule: "[has(self.managed), has(self.fluentBit), has(self.fargateLogging),\
                 \ has(self.loadBalancerController), has(self.externalDns), has(self.clusterAutoscaler),\
-                \ has(self.cloudWatchAgent), has(self.priorityClasses), has(self.serviceDnsMappings)].filter(set,\
-                \ set).size() == 1"
+                \ has(self.cloudWatchAgent), has(self.priorityClasses), has(self.serviceDnsMappings),\
+                \ has(self.helm)].filter(set, set).size() == 1"
             - message: "which add-on this is cannot change; create another CoralAddon"
               rule: "has(self.managed) == has(oldSelf.managed) && has(self.fluentBit)\
                 \ == has(oldSelf.fluentBit) && has(self.fargateLogging) == has(oldSelf.fargateLogging)\
@@ -838,15 +892,35 @@ spec:
                 \ && has(self.externalDns) == has(oldSelf.externalDns) && has(self.clusterAutoscaler)\
                 \ == has(oldSelf.clusterAutoscaler) && has(self.cloudWatchAgent) ==\
                 \ has(oldSelf.cloudWatchAgent) && has(self.priorityClasses) == has(oldSelf.priorityClasses)\
-                \ && has(self.serviceDnsMappings) == has(oldSelf.serviceDnsMappings)"
+                \ && has(self.serviceDnsMappings) == has(oldSelf.serviceDnsMappings)\
+                \ && has(self.helm) == has(oldSelf.helm)"
             - message: "release cannot change; delete this CoralAddon and create another"
               rule: "has(self.release) ? has(oldSelf.release) && self.release == oldSelf.release\
                 \ : !has(oldSelf.release)"
-            - message: "chart, release, pods, values and valuesFrom are only for a\
-                \ service that has a chart"
-              rule: "has(self.fluentBit) || has(self.loadBalancerController) || has(self.externalDns)\
-                \ || has(self.clusterAutoscaler) || has(self.cloudWatchAgent) || !(has(self.chart)\
-                \ || has(self.release) || has(self.pods) || has(self.values) || has(self.valuesFrom))"
+            - message: "chart, release, pods, values, valuesFrom and ignoreDrift are\
+                \ only for a service that has a chart, or for helm"
+              rule: "has(self.helm) || has(self.fluentBit) || has(self.loadBalancerController)\
+                \ || has(self.externalDns) || has(self.clusterAutoscaler) || has(self.cloudWatchAgent)\
+                \ || !(has(self.chart) || has(self.release) || has(self.pods) || has(self.values)\
+                \ || has(self.valuesFrom) || has(self.ignoreDrift))"
+            - message: "helm needs chart.repository, chart.name and chart.version"
+              rule: "!has(self.helm) || (has(self.chart) && has(self.chart.repository)\
+                \ && has(self.chart.name) && has(self.chart.version))"
+            - message: "this chart's name cannot be a release's; set release.name"
+              rule: "!has(self.helm) || !has(self.chart) || !has(self.chart.name)\
+                \ || (has(self.release) && has(self.release.name)) || self.chart.name.matches('^[a-z0-9]([-a-z0-9]{0,51}[a-z0-9])?$')"
+            - message: "chart.name also names the release here, so it cannot change;\
+                \ create another CoralAddon"
+              rule: "!has(self.helm) || (has(self.release) && has(self.release.name))\
+                \ || !has(self.chart) || !has(oldSelf.chart) || !has(self.chart.name)\
+                \ || !has(oldSelf.chart.name) || self.chart.name == oldSelf.chart.name"
+            - message: "each chart has its own values for its pods; set those in place\
+                \ of pods"
+              rule: "!has(self.helm) || !has(self.pods)"
+            - message: "helm takes an existing identity; set role.arn or role.managedIdentity"
+              rule: "!has(self.helm) || !has(self.role) || has(self.role.arn) || has(self.role.managedIdentity)"
+            - message: "role.managedIdentity is only for helm"
+              rule: "has(self.helm) || !has(self.role) || !has(self.role.managedIdentity)"
             - message: "only loadBalancerController, externalDns and clusterAutoscaler\
                 \ can run on Fargate"
               rule: "!has(self.fargate) || has(self.loadBalancerController) || has(self.externalDns)\
@@ -968,6 +1042,10 @@ spec:
                 required:
                 - "fingerprint"
                 type: "object"
+              managedIdentity:
+                description: "The managed identity on which the add-on has a federated\
+                  \ credential."
+                type: "string"
               observedGeneration:
                 description: "The generation of the spec that this status describes."
                 type: "integer"
@@ -999,6 +1077,10 @@ spec:
                       type: "array"
                     object:
                       description: "The cloud or cluster object that would change."
+                      type: "string"
+                    partOf:
+                      description: "The Helm release whose install or upgrade makes\
+                        \ this change."
                       type: "string"
                   required:
                   - "action"

@@ -136,6 +136,43 @@ spec:
                     description: "The URL of Coral's control plane, from the console."
                     maxLength: 2048
                     type: "string"
+                  ignoreDrift:
+                    description: "Objects and fields that are left to others, and\
+                      \ not put back. An upgrade still sets them."
+                    items:
+                      properties:
+                        kind:
+                          description: "The objects' kind, such as Deployment; * for\
+                            \ any."
+                          maxLength: 63
+                          minLength: 1
+                          type: "string"
+                        name:
+                          description: "Their name, where * stands for any text. Unset,\
+                            \ any."
+                          maxLength: 253
+                          minLength: 1
+                          type: "string"
+                        namespace:
+                          description: "Their namespace. Unset, any."
+                          maxLength: 63
+                          minLength: 1
+                          type: "string"
+                        paths:
+                          description: "JSON pointers, such as /spec/replicas. A list's\
+                            \ entry goes by its index or its name, and * stands for\
+                            \ all. Unset, the whole object is left, even if it is\
+                            \ deleted."
+                          items:
+                            type: "string"
+                          maxItems: 32
+                          minItems: 1
+                          type: "array"
+                      required:
+                      - "kind"
+                      type: "object"
+                    maxItems: 64
+                    type: "array"
                   lowerMinimums:
                     description: "Lets the agent lower node pool minimums. Unset,\
                       \ an adopted cluster keeps what it has and any other gets true."
@@ -459,6 +496,10 @@ spec:
                       type: "array"
                     object:
                       description: "The cloud or cluster object that would change."
+                      type: "string"
+                    partOf:
+                      description: "The Helm release whose install or upgrade makes\
+                        \ this change."
                       type: "string"
                   required:
                   - "action"

@@ -596,6 +596,10 @@ spec:
                     object:
                       description: "The cloud or cluster object that would change."
                       type: "string"
+                    partOf:
+                      description: "The Helm release whose install or upgrade makes\
+                        \ this change."
+                      type: "string"
                   required:
                   - "action"
                   - "object"

@@ -1,15 +1,14 @@
 package io.coraloperator.addon;
 
 import io.coraloperator.addon.service.CoreServices;
+import io.coraloperator.api.ClusterPart;
 import io.coraloperator.api.addon.AddonSpec;
 import io.coraloperator.api.addon.CoralAddon;
 import io.coraloperator.api.cluster.CoralCluster;
-import io.coraloperator.api.nodepool.CoralNodePool;
 import io.coraloperator.cloud.Clouds;
 import io.coraloperator.cloud.ClusterConnection;
 import io.coraloperator.cloud.addon.Addon;
 import io.coraloperator.cloud.addon.AddonContext;
-import io.coraloperator.cloud.addon.InstalledService;
 import io.coraloperator.cloud.addon.PlainObjects;
 import io.coraloperator.fleet.Clusters;
 import io.coraloperator.fleet.Fleet;
@@ -55,7 +54,10 @@ public final class AddonReconciler extends PartController<CoralAddon> {
 
   /** Empty for an add-on that has no chart. */
   static Optional<ReleaseName> releaseOf(AddonSpec spec) {
-    return CoreServices.of(spec).map(service -> InstalledService.nameOf(spec, service.upstream()));
+    return CoreServices.of(spec)
+        .map(service -> service.upstream().placeIn(spec))
+        .or(() -> Optional.ofNullable(spec.helm()).map(_ -> spec.helmRelease()))
+        .map(place -> new ReleaseName(place.namespace(), place.name()));
   }
 
   private AddonContext open(CoralAddon addon, ClusterConnection cluster, ReconcileContext context) {
@@ -63,16 +65,15 @@ public final class AddonReconciler extends PartController<CoralAddon> {
         addon,
         cluster,
         new LiveObjects(cluster.target()),
-        () -> poolsOf(cluster.resource(), context),
+        helm,
+        () -> partsOn(cluster.resource(), context),
         CoreServices.CHARTS,
         context);
   }
 
-  private List<CoralNodePool> poolsOf(CoralCluster cluster, ReconcileContext context) {
+  private List<ClusterPart> partsOn(CoralCluster cluster, ReconcileContext context) {
     return Stream.concat(Stream.of(cluster), fleet.sameCluster(cluster, context).stream())
         .flatMap(same -> fleet.partsOf(same, context).stream())
-        .filter(CoralNodePool.class::isInstance)
-        .map(CoralNodePool.class::cast)
         .toList();
   }
 
@@ -84,8 +85,12 @@ public final class AddonReconciler extends PartController<CoralAddon> {
     if (spec.serviceDnsMappings() != null) {
       return PlainObjects.dnsMappings(context, spec.serviceDnsMappings(), claim::hasCompetitor);
     }
+    if (spec.helm() != null) {
+      return new ChartAddon(new AnyChart(context));
+    }
     return CoreServices.of(spec)
-        .<Addon>map(service -> new ChartAddon(context, service, helm, clouds.roleSettings()))
+        .<Addon>map(
+            service -> new ChartAddon(new ServiceChart(context, service, clouds.roleSettings())))
         .orElseGet(() -> context.fromCloud(cloud -> cloud.addon(context)));
   }
 }

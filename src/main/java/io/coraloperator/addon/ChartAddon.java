@@ -1,24 +1,18 @@
 package io.coraloperator.addon;
 
-import static java.util.Objects.requireNonNullElse;
-
-import io.coraloperator.addon.service.CoreService;
-import io.coraloperator.api.addon.AddonChart;
+import io.coraloperator.api.addon.CoralAddon;
 import io.coraloperator.cloud.addon.Addon;
 import io.coraloperator.cloud.addon.AddonContext;
 import io.coraloperator.cloud.addon.AddonOutputs;
-import io.coraloperator.cloud.addon.InstalledService;
-import io.coraloperator.cloud.addon.SecondCopy;
 import io.coraloperator.cloud.addon.ServiceAccess;
-import io.coraloperator.cloud.addon.UpstreamChart;
 import io.coraloperator.helm.Chart;
-import io.coraloperator.helm.Crds;
-import io.coraloperator.helm.Helm;
+import io.coraloperator.helm.Mark;
 import io.coraloperator.helm.Release;
-import io.coraloperator.helm.Repair;
 import io.coraloperator.helm.Revision;
-import io.coraloperator.helm.Rollout;
 import io.coraloperator.helm.Upgrade;
+import io.coraloperator.helm.drift.LeftAlone;
+import io.coraloperator.helm.drift.Repair;
+import io.coraloperator.helm.workload.Rollout;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
@@ -27,30 +21,19 @@ import io.coraloperator.plan.Steps;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
-/** A core service: its identity in the cloud, and its upstream chart in the cluster. */
-public final class ChartAddon implements Addon {
+/** An add-on with a chart: its identity in the cloud, and its release in the cluster. */
+final class ChartAddon implements Addon {
+  private final DeclaredChart declared;
   private final AddonContext context;
-  private final CoreService definition;
-  private final InstalledService service;
   private final Release release;
   private final ServiceAccess cloud;
-  private final ServiceValues values;
-  private final AddonChart source;
 
-  ChartAddon(AddonContext context, CoreService definition, Helm helm, List<String> roleSettings) {
-    this.context = context;
-    this.definition = definition;
-    service = new InstalledService(context, definition.upstream(), helm);
-    release = service.release;
-    cloud = accessOf(service);
-    values = new ServiceValues(service, definition, cloud, roleSettings);
-    source = requireNonNullElse(context.spec().chart(), new AddonChart(null, null, null, null));
-  }
-
-  private static ServiceAccess accessOf(InstalledService service) {
-    return service.context.fromCloud(cloud -> cloud.serviceAccess(service));
+  ChartAddon(DeclaredChart declared) {
+    this.declared = declared;
+    context = declared.installed().context;
+    release = declared.installed().release;
+    cloud = declared.cloud();
   }
 
   @Override
@@ -60,47 +43,42 @@ public final class ChartAddon implements Addon {
                 "the cluster's API server",
                 following -> {
                   cloud.refuseOtherCloudsFields();
-                  definition
-                      .heldBecause(service)
+                  declared
+                      .heldBecause()
                       .ifPresentOrElse(
                           note ->
                               following.add(new Step("the Helm release", () -> Finding.fine(note))),
-                          () -> install(following, chart()));
+                          () -> install(following, declared.chart()));
                 })
             .needs(held));
   }
 
   private void install(Steps steps, Chart chart) {
-    var upgrade = new Upgrade(release, chart, values::complete);
+    var repair =
+        new Repair(
+            release,
+            new LeftAlone(
+                context.live(), context.spec().ignoreDrift(), LeftAlone.RunTimeWrites.NONE));
+    var upgrade = new Upgrade(release, chart, declared.values(), repair);
 
-    // Nothing is written until all of these hold.
-    Step alone =
+    // Nothing is written until this holds.
+    Step ours =
         steps.add(Step.check("what is installed already", () -> requireOursOrAbsent(chart)));
-    Step valid =
-        steps.add(
-            Step.check(
-                    "the Helm values",
-                    () -> {
-                      cloud.check();
-                      values.complete();
-                      release.requireDeclared(values::declares, "their typed fields, spec.values");
-                    })
-                .needs(alone));
-    Step taken = steps.add(release.takeOver().needs(valid));
-    Step pulled = steps.add(upgrade.chartStep().needs(taken));
+    Step taken = steps.add(release.takeOver().needs(ours));
+    steps.add(Step.check("the release's objects", repair::readAhead).needs(taken));
 
+    // A mistake in an edit holds up the upgrade, and no repair.
+    Step valid = steps.add(Step.check("the Helm values", this::checkManifest).needs(ours));
+    Step pulled = steps.add(upgrade.chartStep().needs(taken, valid));
     Step prepared = cloud.prepare(steps, pulled);
-    Step namespace = steps.add(context.namespace(service.name.namespace(), Map.of()).needs(pulled));
-    Step crds = steps.add(Crds.step(release, chart).needs(prepared));
+    Step namespace =
+        steps.add(context.namespace(release.name().namespace(), Map.of()).needs(pulled));
+    Step crds = steps.add(upgrade.crdStep().needs(prepared));
     Step released = steps.add(upgrade.step().needs(namespace, crds));
-    Step repaired = steps.add(new Repair(release, (_, _) -> {}).step().needs(namespace));
+    steps.add(repair.step().needs(taken));
     Step bound = cloud.bind(steps, released);
-    cloud.retire(
-        steps,
-        steps.add(
-            new Rollout(release, Set.of(service.upstream.workloadKind()))
-                .step()
-                .needs(bound, repaired)));
+    Step rolledOut = steps.add(new Rollout(release).step().needs(taken));
+    cloud.retire(steps, steps.all("the rollout", List.of(bound, rolledOut)));
   }
 
   @Override
@@ -126,6 +104,7 @@ public final class ChartAddon implements Addon {
                                 Finding.fine(
                                     "A release that was not made for this add-on keeps running, with its role.")));
                   } else {
+                    cloud.recall();
                     cloud.remove(following, following.add(release.removal()));
                   }
                 })
@@ -135,9 +114,13 @@ public final class ChartAddon implements Addon {
   private boolean stays() {
     return release
         .current()
-        .map(revision -> !revision.createdByOperator() || !isOfThisService(revision))
+        .map(
+            revision ->
+                !revision.createdByOperator()
+                    || otherPurpose().isPresent()
+                    || !isOfThisAddon(revision))
         // The role is the service's, whichever release runs it.
-        .orElseGet(() -> SecondCopy.inAnotherRelease(service));
+        .orElseGet(declared::runsElsewhere);
   }
 
   @Override
@@ -151,42 +134,63 @@ public final class ChartAddon implements Addon {
               outputs.release = release.record().orElse(null);
               outputs.endpoint = target.access().endpoint();
             });
-    release.known().ifPresent(revision -> outputs.version = revision.chartVersion());
+    release
+        .known()
+        .filter(Revision::deployed)
+        .ifPresent(revision -> outputs.version = revision.chartVersion());
     cloud.report(outputs);
   }
 
-  private Chart chart() {
-    UpstreamChart upstream = service.upstream;
-    Optional<String> installedVersion = release.current().map(Revision::chartVersion);
-    return Chart.of(
-        requireNonNullElse(source.repository(), upstream.repository()),
-        requireNonNullElse(source.name(), upstream.chart()),
-        requireNonNullElse(source.version(), installedVersion.orElse(upstream.version())),
-        source.pullSecretRef(),
-        context.resource().getMetadata().getNamespace(),
-        context.run());
+  private void checkManifest() {
+    cloud.check();
+    declared.values().check();
   }
 
   private void requireOursOrAbsent(Chart chart) {
     Optional<Revision> current = release.current();
     if (current.isEmpty()) {
-      SecondCopy.refuseRelease(service);
-      cloud.refuseManagedCopy();
-    } else if (!isOfThisService(current.get())) {
+      declared.checkInstall();
+      return;
+    }
+    if (!isOfThisAddon(current.get())) {
       throw new Problem(
           Reason.FOREIGN_OBJECT,
           "%s is of the chart %s, not %s. Replace this CoralAddon with one that has another spec.release.name."
-              .formatted(service.name, current.get().chartName(), chart.name()));
-    } else if (!release.managed()) {
-      context.requireAdopt(service.name);
-      service.requireSameServiceAccount();
+              .formatted(release.name(), current.get().chartName(), chart.name()));
     }
+    if (otherPurpose().filter(this::isInUse).isPresent()) {
+      throw new Problem(
+          Reason.ALREADY_CLAIMED,
+          "%s is managed as %s. Delete that resource with deletionPolicy Orphan, and then set spec.adopt here."
+              .formatted(release.name(), otherPurpose().orElseThrow()));
+    }
+    if (!release.managed() || otherPurpose().isPresent()) {
+      context.requireAdopt(release.name());
+      declared.checkTakeOver();
+      checkManifest();
+    }
+    release.requireDeclared(
+        declared::declares,
+        context.spec().helm() == null ? "their typed fields, spec.values" : "spec.values");
+  }
+
+  /** A service and spec.helm have separate claims, and can name one release. */
+  private Optional<String> otherPurpose() {
+    return release.mark(Mark.PURPOSE).filter(purpose -> !purpose.equals(context.addonName()));
+  }
+
+  private boolean isInUse(String purpose) {
+    return purpose.equals(Mark.AGENT)
+        || context.parts(CoralAddon.class).stream()
+            .anyMatch(
+                other ->
+                    other.getSpec().addonName().equals(purpose)
+                        && AddonReconciler.releaseOf(other.getSpec())
+                            .equals(Optional.of(release.name())));
   }
 
   /** Until a release is marked as this add-on's, its chart has to say what it is for. */
-  private boolean isOfThisService(Revision revision) {
-    return revision.chartName().equals(source.name())
-        || revision.chartName().equals(service.upstream.chart())
-        || release.takenOver();
+  private boolean isOfThisAddon(Revision revision) {
+    return declared.answersTo(revision.chartName()) || release.takenOver();
   }
 }

@@ -48,9 +48,7 @@ final class DesiredAddon extends DesiredPart<CoralAddon> {
         parent.claim(
             new ClaimRules<>(
                 this::requireRights,
-                other ->
-                    other.getSpec().priorityClasses() == null
-                        && other.getSpec().serviceDnsMappings() == null,
+                DesiredAddon::usesCloud,
                 // One that names another release cannot carry this one on.
                 other ->
                     AddonReconciler.releaseOf(other.getSpec())
@@ -62,6 +60,13 @@ final class DesiredAddon extends DesiredPart<CoralAddon> {
         new Lazy<>(
             () ->
                 new ClusterAbsence(parent.cluster(), resource.lastStatus().clusterNotFoundSince()));
+  }
+
+  private static boolean usesCloud(CoralAddon addon) {
+    AddonSpec spec = addon.getSpec();
+    return spec.helm() != null
+        ? spec.role() != null
+        : spec.priorityClasses() == null && spec.serviceDnsMappings() == null;
   }
 
   /** Asks for one right without which the add-on cannot be written. EKS writes a managed one. */
@@ -141,6 +146,7 @@ final class DesiredAddon extends DesiredPart<CoralAddon> {
         outputs.version,
         outputs.resolvedVersion,
         outputs.roleArn,
+        outputs.managedIdentity,
         outputs.endpoint,
         outputs.release,
         outputs.lastRequest,

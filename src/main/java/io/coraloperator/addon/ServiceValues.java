@@ -1,20 +1,20 @@
 package io.coraloperator.addon;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.addon.service.CoreService;
 import io.coraloperator.api.addon.PodOptions;
-import io.coraloperator.cloud.addon.AddonContext;
 import io.coraloperator.cloud.addon.InstalledService;
 import io.coraloperator.cloud.addon.JsonBuilder;
 import io.coraloperator.cloud.addon.ServiceAccess;
-import io.coraloperator.helm.Values;
+import io.coraloperator.helm.values.ReleaseValues;
+import io.coraloperator.helm.values.ValueSources;
+import io.coraloperator.helm.values.Values;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.yaml.Yaml;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -23,9 +23,9 @@ import java.util.stream.Stream;
 /** A service's Helm values: its typed fields, and the user's free values over them. */
 final class ServiceValues {
 
+  final ReleaseValues all;
   private final InstalledService service;
   private final Lazy<Values> free;
-  private final Lazy<Values> complete;
 
   ServiceValues(
       InstalledService service,
@@ -33,22 +33,20 @@ final class ServiceValues {
       ServiceAccess cloud,
       List<String> roleSettings) {
     this.service = service;
-    free = new Lazy<>(() -> free(service, cloud, roleSettings));
-    complete =
-        new Lazy<>(
+    ValueSources sources = service.sources();
+    free = new Lazy<>(() -> checked(sources.read(), service, cloud, roleSettings));
+    all =
+        new ReleaseValues(
+            service.release,
+            sources,
             () -> {
-              Values users = free.get();
               JsonBuilder typed = new JsonBuilder();
               definition.values(service, typed);
               cloud.values(typed);
               common(service, definition, typed);
-              joinFlags(typed.node(), users.tree());
-              return Values.of(typed.node()).overlay(users);
-            });
-  }
-
-  Values complete() {
-    return complete.get();
+              return typed.node();
+            },
+            typed -> Values.of(typed).overlay(joinFlags(typed, free.get())));
   }
 
   /** Whether a value of an existing release is declared. A default that differs from it is not. */
@@ -57,7 +55,7 @@ final class ServiceValues {
         || service
             .release
             .current()
-            .filter(revision -> same(at(revision.values(), path), at(complete(), path)))
+            .filter(revision -> same(revision.values().at(path), all.declared().at(path)))
             .isPresent();
   }
 
@@ -67,25 +65,24 @@ final class ServiceValues {
         : live.equals(wanted);
   }
 
-  private static JsonNode at(Values values, List<String> path) {
-    return path.stream().reduce((JsonNode) values.tree(), JsonNode::path, (_, deeper) -> deeper);
-  }
-
   /**
    * Helm would let the user's flags replace the typed ones, among which are filters that limit the
    * service.
    */
-  private static void joinFlags(ObjectNode typed, ObjectNode users) {
-    if (typed.get("extraArgs") instanceof ArrayNode flags && users.has("extraArgs")) {
-      if (!(users.get("extraArgs") instanceof ArrayNode more)) {
-        throw new Problem(
-            Reason.INVALID_VALUES,
-            "extraArgs must be a list of flags, such as [--txt-prefix=x], which is added to those of the typed fields.");
-      }
-      List<JsonNode> joined =
-          Stream.concat(flags.valueStream(), more.valueStream()).distinct().toList();
-      users.putArray("extraArgs").addAll(joined);
+  private static Values joinFlags(ObjectNode typed, Values users) {
+    if (!(typed.get("extraArgs") instanceof ArrayNode flags) || !users.tree().has("extraArgs")) {
+      return users;
     }
+    if (!(users.tree().get("extraArgs") instanceof ArrayNode more)) {
+      throw new Problem(
+          Reason.INVALID_VALUES,
+          "extraArgs must be a list of flags, such as [--txt-prefix=x], which is added to those of the typed fields.");
+    }
+    return users.with(
+        "extraArgs",
+        Yaml.JSON
+            .createArrayNode()
+            .addAll(Stream.concat(flags.valueStream(), more.valueStream()).distinct().toList()));
   }
 
   private static void common(InstalledService service, CoreService definition, JsonBuilder values) {
@@ -108,18 +105,11 @@ final class ServiceValues {
     }
   }
 
-  private static Values free(
-      InstalledService service, ServiceAccess cloud, List<String> roleSettings) {
-    AddonContext context = service.context;
-    Values values =
-        Values.declared(
-            requireNonNullElse(context.spec().valuesFrom(), List.of()),
-            context.spec().values(),
-            context.resource().getMetadata().getNamespace(),
-            context.run());
+  private static Values checked(
+      Values values, InstalledService service, ServiceAccess cloud, List<String> roleSettings) {
     String account = service.upstream.serviceAccountValues();
     if (values.covers(path(account, "name"))
-        || !(at(values, path(account, "create")).asBoolean(true) || cloud.accountHasNamedRole())) {
+        || !(values.at(path(account, "create")).asBoolean(true) || cloud.accountHasNamedRole())) {
       throw new Problem(
           Reason.INVALID_VALUES,
           "The operator sets %1$s.name and needs %1$s.create, since the service's identity is bound to them. Leave them out of the values; spec.release.serviceAccount names the account. create may be false only for an account that is annotated with spec.role.arn."
@@ -127,7 +117,7 @@ final class ServiceValues {
     }
     String text = values.tree().toString().toLowerCase(Locale.ROOT);
     if (roleSettings.stream().anyMatch(setting -> text.contains(setting.toLowerCase(Locale.ROOT)))
-        || !isPlain(at(values, path(account, "annotations")))) {
+        || !isPlain(values.at(path(account, "annotations")))) {
       throw new Problem(
           Reason.INVALID_VALUES,
           "The values may not choose an IAM role: they cannot hold %s, and %s.annotations must map plain text to plain text on one line. Name an existing role in spec.role.arn."

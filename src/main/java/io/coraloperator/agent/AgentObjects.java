@@ -5,10 +5,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.Api;
 import io.coraloperator.api.FieldChange;
 import io.coraloperator.coral.VendorNames;
-import io.coraloperator.helm.Repair;
 import io.coraloperator.kube.LiveObjects;
 import io.coraloperator.kube.ObjectId;
 import io.coraloperator.kube.Target;
+import io.coraloperator.kube.diff.Fields;
 import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Redactor;
 import io.coraloperator.support.Text;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** The names that the agent's chart fixes, and the marks that the operator leaves on them. */
 final class AgentObjects {
   static final String NAME = VendorNames.AGENT;
-  static final String CHART = "coral-agent";
+  static final String CHART = VendorNames.AGENT_CHART;
 
   static final ObjectId NAMESPACE = ObjectId.of(Namespace.class, "", NAME);
   static final ObjectId DEPLOYMENT = ObjectId.of(Deployment.class, NAME, NAME);
@@ -111,17 +111,17 @@ final class AgentObjects {
     switch (declared.path("kind").asText()) {
       case "Secret", "ConfigMap" -> {
         if (WRITTEN_DATA.contains(name)) {
-          Repair.keep(declared, live, "data");
+          Fields.keep(declared, live, "data");
         }
       }
       case "CustomResourceDefinition" -> declared.removeAll();
       case "Deployment" -> {
         if (name.equals(NAME) && scaledToZeroByHand(live)) {
-          Repair.keep(declared.path("spec"), live.path("spec"), "replicas");
+          Fields.keep(declared.path("spec"), live.path("spec"), "replicas");
         }
       }
       case "MutatingWebhookConfiguration" -> {
-        Repair.keep(
+        Fields.keep(
             declared.at("/metadata/annotations"),
             live.at("/metadata/annotations"),
             VendorNames.GROUP + "/webhook-state");
@@ -131,10 +131,10 @@ final class AgentObjects {
               .filter(liveHook -> liveHook.path("name").equals(hook.path("name")))
               .forEach(
                   liveHook -> {
-                    Repair.keep(
+                    Fields.keep(
                         hook.path("clientConfig"), liveHook.path("clientConfig"), "caBundle");
                     if (hook.path("name").asText().equals("pods.webhook.coral.zoorik.com")) {
-                      Repair.keep(hook, liveHook, "objectSelector");
+                      Fields.keep(hook, liveHook, "objectSelector");
                     }
                   });
         }

@@ -5,16 +5,18 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.cluster.AgentSpec;
 import io.coraloperator.cloud.agent.AgentIdentity;
-import io.coraloperator.helm.Values;
-import io.coraloperator.plan.Lazy;
+import io.coraloperator.helm.values.ReleaseValues;
+import io.coraloperator.helm.values.ValueSources;
+import io.coraloperator.helm.values.Values;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.Redactor;
 import io.coraloperator.plan.RunContext;
-import io.coraloperator.plan.Step;
 import io.coraloperator.yaml.Yaml;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** The chart's values: the user's, and those that the operator owns. */
@@ -26,52 +28,78 @@ final class AgentValues {
   private final AgentSpec spec;
   private final InstalledAgent agent;
   private final Redactor redactor;
-  private final Lazy<Values> declared;
+  private final ValueSources sources;
+  private final ReleaseValues all;
 
-  AgentValues(AgentSpec spec, InstalledAgent agent, RunContext context) {
+  /** With {@code keepTokenWiring}, an existing release's stays as it is. */
+  AgentValues(
+      AgentSpec spec,
+      InstalledAgent agent,
+      Optional<AgentIdentity> identity,
+      BooleanSupplier keepTokenWiring,
+      RunContext context) {
     this.spec = spec;
     this.agent = agent;
     this.redactor = context.redactor();
-    this.declared =
-        new Lazy<>(
-            () ->
-                Values.declared(
-                    spec.valuesFrom(),
-                    spec.values(),
-                    agent.cluster.resource().getMetadata().getNamespace(),
-                    context));
+    this.sources =
+        new ValueSources(
+            spec.valuesFrom(),
+            spec.values(),
+            agent.cluster.resource().getMetadata().getNamespace(),
+            agent.helm,
+            context);
+    this.all =
+        new ReleaseValues(
+            agent.release,
+            sources,
+            () -> own(identity.map(AgentIdentity::binding), keepTokenWiring.getAsBoolean()),
+            this::withOwn);
   }
 
-  Step step() {
-    return Step.check(
-        "the Helm values",
-        () -> {
-          Values values = declared.get();
-          List<String> refused =
-              Stream.concat(owned(), Stream.of(CLUSTER))
-                  .distinct()
-                  .filter(path -> values.paths().stream().anyMatch(set -> startsWith(set, path)))
-                  .map(Values::name)
-                  .toList();
-          if (!refused.isEmpty()) {
-            throw new Problem(
-                Reason.INVALID_VALUES,
-                "The operator sets %s from the manifest's own fields. Remove that from spec.agent.values and valuesFrom."
-                    .formatted(String.join(" and ", refused)));
-          }
-        });
+  ReleaseValues all() {
+    return all;
+  }
+
+  /** Refuses values that cannot be read, or that are the operator's to set. */
+  void check() {
+    if (!all.sourcesAreRecorded()) {
+      var _ = users();
+    }
   }
 
   boolean declares(List<String> path) {
-    return declared.get().covers(path)
+    return users().covers(path)
         || owned().anyMatch(owned -> startsWith(path, owned))
         || (path.equals(CLUSTER) && live().path("clusterResourceId").asText().isEmpty());
   }
 
-  /** Everything for helm. With {@code keepTokenWiring}, an existing release's stays as it is. */
-  Values complete(Optional<AgentIdentity.Binding> binding, boolean keepTokenWiring) {
+  /** Whether the release reads its token from the operator's copy. */
+  boolean usesTokenCopy() {
+    return live().at("/connectToken/existingSecret").asText().equals(AgentObjects.TOKEN.name());
+  }
+
+  private Values users() {
+    Values values = sources.read();
+    Set<List<String>> paths = values.paths();
+    List<String> refused =
+        Stream.concat(owned(), Stream.of(CLUSTER))
+            .distinct()
+            .filter(path -> paths.stream().anyMatch(set -> startsWith(set, path)))
+            .map(Values::name)
+            .toList();
+    if (!refused.isEmpty()) {
+      throw new Problem(
+          Reason.INVALID_VALUES,
+          "The operator sets %s from the manifest's own fields. Remove that from spec.agent.values and valuesFrom."
+              .formatted(String.join(" and ", refused)));
+    }
+    return values;
+  }
+
+  private ObjectNode own(Optional<AgentIdentity.Binding> binding, boolean keepTokenWiring) {
     JsonNode live = live();
     ObjectNode own = Yaml.JSON.createObjectNode();
+
     // Another spelling of the same URL or id is no reason to restart an agent.
     String url = spec.controlPlaneUrl().replaceAll("/+$", "");
     String liveUrl = live.path("controlPlaneUrl").asText();
@@ -89,21 +117,23 @@ final class AgentValues {
             bound ->
                 own.withObject("/serviceAccount/annotations")
                     .put(bound.annotation(), bound.value()));
+
     if (!keepTokenWiring || agent.release.current().isEmpty()) {
       own.putObject("connectToken").put("existingSecret", AgentObjects.TOKEN.name());
     } else if (live.has("connectToken")) {
       own.set("connectToken", live.get("connectToken"));
     }
-    ObjectNode token = Yaml.JSON.createObjectNode();
-    if (own.at("/connectToken/value").isTextual()) {
-      token.putObject("connectToken").set("value", own.at("/connectToken/value"));
-    }
-    return declared.get().overlay(Values.of(own)).overlay(Values.secret(token, redactor));
+    return own;
   }
 
-  /** Whether the release reads its token from the operator's copy. */
-  boolean usesTokenCopy() {
-    return live().at("/connectToken/existingSecret").asText().equals(AgentObjects.TOKEN.name());
+  private Values withOwn(ObjectNode own) {
+    Values values = users().overlay(Values.of(own));
+    if (!own.at("/connectToken/value").isTextual()) {
+      return values;
+    }
+    ObjectNode token = Yaml.JSON.createObjectNode();
+    token.putObject("connectToken").set("value", own.at("/connectToken/value"));
+    return values.overlay(Values.secret(token, redactor));
   }
 
   private JsonNode live() {

@@ -40,7 +40,7 @@ public final class ClusterReconciler extends ManagedController<CoralCluster> {
   @Override
   protected DesiredState desired(CoralCluster cluster, ReconcileContext context) {
     return new DesiredCluster(
-        new InstalledAgent(clusters.open(cluster, context), helm),
+        new InstalledAgent(clusters.open(cluster, context), helm, context),
         fleet,
         clusters,
         clouds,

@@ -6,12 +6,12 @@ import io.coraloperator.api.cluster.AgentSpec;
 import io.coraloperator.cloud.agent.AgentIdentity;
 import io.coraloperator.helm.Chart;
 import io.coraloperator.helm.Mark;
-import io.coraloperator.helm.Repair;
-import io.coraloperator.helm.Restart;
-import io.coraloperator.helm.Rollout;
 import io.coraloperator.helm.Upgrade;
+import io.coraloperator.helm.drift.LeftAlone;
+import io.coraloperator.helm.drift.Repair;
+import io.coraloperator.helm.workload.Restart;
+import io.coraloperator.helm.workload.Rollout;
 import io.coraloperator.plan.Finding;
-import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.RunContext;
@@ -21,8 +21,8 @@ import io.coraloperator.plan.StillWaiting;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** What should exist for a cluster that is connected to Coral. */
 final class Connect {
@@ -36,6 +36,7 @@ final class Connect {
   private final InstalledAgent agent;
   private final Optional<AgentIdentity> identity;
   private final AgentValues values;
+  private final Repair repair;
   private final Upgrade upgrade;
 
   Connect(
@@ -47,8 +48,13 @@ final class Connect {
     this.spec = spec;
     this.agent = agent;
     this.identity = identity;
-    this.values = new AgentValues(spec, agent, context);
     this.enrolment = new Enrolment(spec, agent, controlPlane, context);
+    this.values = new AgentValues(spec, agent, identity, enrolment::keepsWiring, context);
+    this.repair =
+        new Repair(
+            agent.release,
+            new LeftAlone(agent.live, spec.ignoreDrift(), AgentObjects::keepRunTimeWrites));
+
     AgentChart source = spec.chart();
     Chart chart =
         Chart.of(
@@ -56,32 +62,23 @@ final class Connect {
             source.name(),
             source.version(),
             source.pullSecretRef(),
-            agent.cluster.resource().getMetadata().getNamespace(),
+            agent.cluster.resource(),
             context);
-    this.upgrade =
-        new Upgrade(
-            agent.release,
-            chart,
-            new Lazy<>(
-                () ->
-                    values.complete(
-                        identity.map(AgentIdentity::binding), enrolment.keepsWiring())));
+    this.upgrade = new Upgrade(agent.release, chart, values.all(), repair);
   }
 
   void ensure(Steps steps, Step held) {
-    var repair = new Repair(agent.release, AgentObjects::keepRunTimeWrites);
     var restart = new Restart(agent.release, AgentObjects.DEPLOYMENT);
-    var rollout = new Rollout(agent.release, Set.of("Deployment"));
 
-    // Nothing is written until all of these hold.
-    Step declared = steps.add(INSTALLED, values.step());
+    // Nothing is written until these hold.
     Step ours =
-        steps.add(
-            INSTALLED,
-            Step.check("the existing agent", this::requireAdoptable).needs(held, declared));
+        steps.add(INSTALLED, Step.check("the existing agent", this::requireAdoptable).needs(held));
     Step token = steps.add(ENROLLED, enrolment.tokenStep().needs(ours));
     Step taken = steps.add(INSTALLED, agent.release.takeOver().needs(token));
-    Step chart = steps.add(INSTALLED, upgrade.chartStep().needs(taken));
+
+    // A mistake in an edit holds up the upgrade, and no repair.
+    Step declared = steps.add(INSTALLED, Step.check("the Helm values", values::check).needs(ours));
+    Step chart = steps.add(INSTALLED, upgrade.chartStep().needs(taken, declared));
     steps.add(INSTALLED, Step.check("the release's objects", repair::readAhead).needs(token));
 
     List<Step> granted = steps.addAll(inCloud(AgentIdentity::grant), chart);
@@ -90,18 +87,21 @@ final class Connect {
 
     Step running = steps.add(INSTALLED, new Step("a running agent", this::running).needs(taken));
     Step release = steps.add(INSTALLED, upgrade.step().needs(chart, running).needs(granted));
-    Step repaired = steps.add(INSTALLED, repair.step().needs(taken));
+    steps.add(INSTALLED, repair.step().needs(taken));
     Step delivered =
         steps.add(ENROLLED, enrolment.deliveryStep(values::usesTokenCopy).needs(release));
     steps.add(ENROLLED, enrolment.copy.restartStep(restart).needs(delivered));
     List<Step> bound =
         steps.addAll(inCloud(cloud -> List.of(identityInPod(cloud, restart))), release);
-    Step rolledOut = steps.add(INSTALLED, rollout.step().needs(release, repaired).needs(bound));
+    Step rolledOut = steps.add(INSTALLED, new Rollout(agent.release).step().needs(running));
     steps.add(ENROLLED, enrolment.enrolledStep().needs(token));
+
     // Whatever the steps above came to, what they have learned is kept.
     Step marked =
         steps.add(INSTALLED, new Step("the marks on the Helm release", this::marks).needs(ours));
-    steps.addAll(inCloud(AgentIdentity::retire), List.of(rolledOut, marked));
+    steps.addAll(
+        inCloud(AgentIdentity::retire),
+        Stream.concat(Stream.of(release, rolledOut, marked), bound.stream()).toList());
   }
 
   private Finding marks() {
@@ -138,6 +138,9 @@ final class Connect {
             advice -> {
               throw new Problem(Reason.MANAGED_ELSEWHERE, advice);
             });
+    if (!agent.release.managed()) {
+      values.check();
+    }
     agent.release.requireDeclared(values::declares, "spec.agent.values");
   }
 

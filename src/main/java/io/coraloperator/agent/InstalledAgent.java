@@ -4,31 +4,35 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.api.ReleaseRecord;
 import io.coraloperator.cloud.ClusterConnection;
 import io.coraloperator.helm.Helm;
+import io.coraloperator.helm.Mark;
 import io.coraloperator.helm.Release;
 import io.coraloperator.helm.ReleaseName;
 import io.coraloperator.helm.Releases;
 import io.coraloperator.helm.Revision;
 import io.coraloperator.kube.LiveObjects;
 import io.coraloperator.plan.Lazy;
+import io.coraloperator.plan.RunContext;
 import java.util.List;
 import java.util.Optional;
 
 /** The agent as it is in the cluster: its release, wherever that is, and its live objects. */
 final class InstalledAgent {
-  private static final String PURPOSE = "agent";
+  private static final String PURPOSE = Mark.AGENT;
   private static final ReleaseName DEFAULT = new ReleaseName("default", AgentObjects.CHART);
 
   final ClusterConnection cluster;
   final LiveObjects live;
   final Release release;
+  final Helm helm;
 
-  InstalledAgent(ClusterConnection cluster, Helm helm) {
+  InstalledAgent(ClusterConnection cluster, Helm helm, RunContext context) {
+    this.helm = helm;
     this.cluster = cluster;
     this.live = new LiveObjects(cluster.target());
     this.release =
         new Release(
             helm,
-            cluster::now,
+            context,
             cluster.resource(),
             PURPOSE,
             cluster.target(),

@@ -7,7 +7,7 @@ import io.coraloperator.api.Api;
 import io.coraloperator.api.FieldChange;
 import io.coraloperator.helm.Mark;
 import io.coraloperator.helm.Release;
-import io.coraloperator.helm.Restart;
+import io.coraloperator.helm.workload.Restart;
 import io.coraloperator.kube.LiveObjects;
 import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;

@@ -27,6 +27,21 @@ import java.io.UncheckedIOException;
 public record InlineValues(String json, int nodes, int levels) {
   private static final ObjectMapper JSON = new ObjectMapper();
 
+  /** Measures the object at which the parser stands, without building it. */
+  public static InlineValues read(JsonParser from) throws IOException {
+    var text = new StringWriter();
+    int nodes = 0;
+    int levels = 0;
+    try (JsonGenerator to = JSON.createGenerator(text)) {
+      do {
+        to.copyCurrentEvent(from);
+        nodes += from.currentToken().isStructEnd() ? 0 : 1;
+        levels = Math.max(levels, to.getOutputContext().getNestingDepth());
+      } while (!to.getOutputContext().inRoot() && from.nextToken() != null);
+    }
+    return new InlineValues(text.toString(), nodes, levels);
+  }
+
   public ObjectNode parse() {
     try {
       return JSON.readValue(json, ObjectNode.class);
@@ -39,17 +54,7 @@ public record InlineValues(String json, int nodes, int levels) {
     @Override
     public InlineValues deserialize(JsonParser from, DeserializationContext context)
         throws IOException {
-      var text = new StringWriter();
-      int nodes = 0;
-      int levels = 0;
-      try (JsonGenerator to = JSON.createGenerator(text)) {
-        do {
-          to.copyCurrentEvent(from);
-          nodes += from.currentToken().isStructEnd() ? 0 : 1;
-          levels = Math.max(levels, to.getOutputContext().getNestingDepth());
-        } while (!to.getOutputContext().inRoot() && from.nextToken() != null);
-      }
-      return new InlineValues(text.toString(), nodes, levels);
+      return read(from);
     }
   }
 

@@ -13,4 +13,6 @@ public record PlannedChange(
         String object,
     @Required @JsonPropertyDescription("What would be done to it.") String action,
     @JsonPropertyDescription("The fields that would change. Secret values are hidden.")
-        @Nullable List<FieldChange> fields) {}
+        @Nullable List<FieldChange> fields,
+    @JsonPropertyDescription("The Helm release whose install or upgrade makes this change.")
+        @Nullable String partOf) {}

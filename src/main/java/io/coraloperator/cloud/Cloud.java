@@ -8,6 +8,7 @@ import io.coraloperator.api.cluster.ClusterStatus;
 import io.coraloperator.api.nodepool.CoralNodePool;
 import io.coraloperator.cloud.addon.Addon;
 import io.coraloperator.cloud.addon.AddonContext;
+import io.coraloperator.cloud.addon.InstalledChart;
 import io.coraloperator.cloud.addon.InstalledService;
 import io.coraloperator.cloud.addon.ServiceAccess;
 import io.coraloperator.cloud.agent.AgentIdentity;
@@ -48,6 +49,11 @@ public interface Cloud {
 
   /** A service's rights and values on this cloud. Empty if it does not run here. */
   default Optional<ServiceAccess> serviceAccess(InstalledService service) {
+    return Optional.empty();
+  }
+
+  /** Gives any chart the existing identity that its manifest names. Empty if this cloud cannot. */
+  default Optional<ServiceAccess> chartAccess(InstalledChart chart) {
     return Optional.empty();
   }
 

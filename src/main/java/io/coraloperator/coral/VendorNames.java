@@ -7,6 +7,8 @@ public final class VendorNames {
   /** The agent's namespace, and its release, Deployment and service account there. */
   public static final String AGENT = "zoorik-agent";
 
+  public static final String AGENT_CHART = "coral-agent";
+
   public static final String SUBJECT = "system:serviceaccount:" + AGENT + ":" + AGENT;
 
   /** Coral's API group, which also begins the keys of its annotations and tags. */

@@ -3,6 +3,7 @@ package io.coraloperator.helm;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.api.FieldChange;
 import io.coraloperator.api.NameRef;
+import io.coraloperator.api.Reported;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.Redactor;
@@ -20,12 +21,14 @@ import org.jspecify.annotations.Nullable;
  * One exact chart, and what may pull it.
  *
  * @param tenant the namespace of the resource that names it
+ * @param request that resource's latest request for a reconcile, which calls for a new pull
  */
 public record Chart(
     String repository,
     String name,
     String version,
     String tenant,
+    Optional<String> request,
     Supplier<Optional<Login>> login) {
 
   /** A repository's user and password. */
@@ -42,14 +45,16 @@ public record Chart(
       String name,
       String version,
       @Nullable NameRef pullSecret,
-      String namespace,
+      Reported owner,
       RunContext context) {
+    String namespace = owner.getMetadata().getNamespace();
     String url = repository.replaceAll("/+$", "");
     return new Chart(
         url,
         name,
         version,
         namespace,
+        owner.request().reconcileAt(),
         () ->
             Optional.ofNullable(pullSecret)
                 .map(ref -> login(context.secret(namespace, ref.name()), url, context.redactor())));
@@ -89,6 +94,10 @@ public record Chart(
     String password = pair.substring(colon + 1).strip();
     redactor.hide(password);
     return new Login(pair.substring(0, colon).strip(), password);
+  }
+
+  public Chart atVersion(String other) {
+    return new Chart(repository, name, other, tenant, request, login);
   }
 
   public String host() {

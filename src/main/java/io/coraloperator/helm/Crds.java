@@ -1,76 +1,102 @@
 package io.coraloperator.helm;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.coraloperator.api.FieldChange;
 import io.coraloperator.kube.LiveObjects;
-import io.coraloperator.kube.ObjectDiff;
 import io.coraloperator.kube.ObjectId;
+import io.coraloperator.kube.diff.DryRun;
 import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.MemoryBudget;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.Step;
+import io.coraloperator.plan.Steps;
 import io.coraloperator.support.Text;
-import io.coraloperator.yaml.Yaml;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 
-/** The CRDs of a chart's crds/ folder, which Helm installs once and never upgrades. */
-public final class Crds {
-  private Crds() {}
+/** The CRDs of a chart's crds/ folders. Helm installs them once, and never upgrades them. */
+final class Crds {
+  /** A subchart may be switched off, so its CRDs are never applied. */
+  private record Crd(ObjectNode object, boolean ofSubchart) {}
 
-  /** Brings them to the chart's version ahead of an upgrade to it. */
-  public static Step step(Release release, Chart chart) {
-    return new Step(
-        "the chart's CRDs",
-        () ->
-            release.current().filter(revision -> !revision.has(chart)).isEmpty()
-                ? Finding.FINE
-                : Finding.needed(
-                    in(release.helm.fetch(chart), chart).stream()
-                        .flatMap(crd -> update(release.live, crd).stream())
-                        .toList()));
+  private final Release release;
+  private final Lazy<List<Crd>> all;
+
+  Crds(Release release, Chart chart) {
+    this.release = release;
+    this.all = new Lazy<>(() -> in(release.helm.fetch(chart).path(), chart));
   }
 
-  private static Optional<Change> update(LiveObjects live, ObjectNode crd) {
-    ObjectId id = ObjectId.of(crd, "");
-    Runnable apply = () -> live.apply(id, crd, "helm");
-    Optional<ObjectNode> found = live.get(id);
-    if (found.isEmpty()) {
-      return Optional.of(Change.create(live.describe(id), List.of(), apply));
-    }
-    List<FieldChange> fields = ObjectDiff.between(crd, found.get());
-    return fields.isEmpty()
-        ? Optional.empty()
-        : Optional.of(Change.update(live.describe(id), fields, apply));
+  /**
+   * Adds a step for each, which creates it if it is missing, and with {@code update} brings it to
+   * the chart's version.
+   */
+  void keep(Steps steps, boolean update) {
+    LiveObjects live = release.live();
+    all.get().stream()
+        .filter(crd -> !crd.ofSubchart())
+        .map(Crd::object)
+        .forEach(
+            crd -> {
+              ObjectId id = ObjectId.of(crd, "");
+              steps.add(
+                  new Step(
+                      "the CRD " + id.name(),
+                      () ->
+                          live.get(id)
+                              .map(
+                                  found ->
+                                      update
+                                          ? DryRun.compare(live, id, crd, found, "helm")
+                                              .finding(live, id)
+                                          : Finding.FINE)
+                              .orElseGet(
+                                  () ->
+                                      Finding.needed(
+                                          Change.create(
+                                              live.describe(id),
+                                              List.of(),
+                                              () -> {
+                                                live.apply(id, crd, "helm");
+                                                live.forget();
+                                              })))));
+            });
   }
 
-  private static List<ObjectNode> in(Path archive, Chart chart) {
-    List<ObjectNode> crds = new ArrayList<>();
+  /** Whether one of them defines the object's kind. */
+  boolean defines(ObjectId id) {
+    return all.get().stream()
+        .anyMatch(
+            crd ->
+                crd.object().at("/spec/group").asText().equals(id.group())
+                    && crd.object().at("/spec/names/kind").asText().equals(id.kind()));
+  }
+
+  private List<Crd> in(Path archive, Chart chart) {
+    List<Crd> crds = new ArrayList<>();
     try (var tar = new TarArchiveInputStream(new GZIPInputStream(Files.newInputStream(archive)))) {
       for (var entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
-        // Skipped files count too, or an archive could take minutes to unpack.
-        MemoryBudget.reserve(
-            entry.getSize() + MemoryBudget.PER_NODE,
-            "The unpacked chart " + chart,
-            Reason.HELM_FAILED);
-        if (entry.getName().matches("[^/]+/crds/.+[.](ya?ml|json)")) {
-          for (JsonNode document :
-              Yaml.documents(
+        if (entry.getName().matches("[^/]+(/charts/[^/]+)*/crds/.+[.](ya?ml|json)")) {
+          MemoryBudget.reserve(
+              entry.getSize() + MemoryBudget.PER_NODE,
+              "The unpacked chart " + chart,
+              Reason.HELM_FAILED);
+          for (ObjectNode object :
+              Manifest.objects(
                   Text.of(tar.readNBytes(32 << 20)),
                   entry.getName() + " of " + chart,
-                  Reason.HELM_FAILED)) {
-            if (document instanceof ObjectNode crd
-                && crd.path("kind").asText().equals("CustomResourceDefinition")) {
-              crds.add(crd.without("status"));
+                  release.helm)) {
+            if (object.path("kind").asText().equals("CustomResourceDefinition")) {
+              object.withObjectProperty("metadata").remove("creationTimestamp");
+              crds.add(
+                  new Crd(object.without("status"), !entry.getName().matches("[^/]+/crds/.+")));
             }
           }
         }

@@ -1,32 +1,63 @@
 package io.coraloperator.helm;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.coraloperator.api.InlineValues;
 import io.coraloperator.kube.Target;
 import java.nio.file.Path;
+import java.util.List;
 
-/** The helm commands that change a release. None waits for a rollout. */
+/** The helm commands. None waits for a rollout. */
 public interface Helm {
+  /** How helm writes objects. A release stays with the way that its history needs. */
+  enum Apply {
+    SERVER_SIDE,
+    /**
+     * Helm 3's three-way merge, which heeds no field managers and takes objects that the other
+     * cannot.
+     */
+    CLIENT_SIDE
+  }
+
   /**
    * What an install or upgrade is given.
    *
-   * @param values as YAML; they may hold secrets
+   * @param files of values, in order; they may hold secrets
    * @param labels for the new revision, as "a=1,b=2"
    * @param first whether there is no release to upgrade
    */
-  record Input(Chart chart, String values, String description, String labels, boolean first) {
+  record Input(
+      Chart chart,
+      List<String> files,
+      String description,
+      String labels,
+      boolean first,
+      Apply apply) {
     @Override
     public String toString() {
       return chart.toString();
     }
   }
 
-  /** The chart's archive on disk, pulled if this is its first use. */
+  /**
+   * A chart on disk.
+   *
+   * @param content a fingerprint of its files, whenever they were packed
+   */
+  record Archive(Path path, String content) {}
+
+  /** Pulls the chart if this is its first use, or the first since a reconcile was asked for. */
   @CanIgnoreReturnValue
-  Path fetch(Chart chart);
+  Archive fetch(Chart chart);
+
+  /** A file of values as helm understands it. {@code source} names it in errors. */
+  InlineValues readValues(String text, String source);
+
+  /** The manifest that {@link #deploy} would apply. Nothing is written. */
+  String render(Target target, ReleaseName release, Input input);
 
   void deploy(Target target, ReleaseName release, Input input);
 
-  void rollBack(Target target, ReleaseName release, int revision);
+  void rollBack(Target target, ReleaseName release, int revision, Apply apply);
 
   void uninstall(Target target, ReleaseName release);
 }

@@ -20,6 +20,9 @@ public enum Mark {
   ACCEPTED,
   /** The revision whose marks these are, since a rollback brings back an older one's labels. */
   MARKED,
+  /** A revision's number, and the fingerprints of the texts from which it has its values. */
+  VALUES,
+
   /** The fingerprint of the connect token that the agent has used up. */
   SPENT_TOKEN,
   /** The fingerprint of the last request to enrol again that was carried out. */
@@ -32,6 +35,9 @@ public enum Mark {
   CLIENT_ID,
   /** The GUID of the Azure role that the agent holds for Coral. */
   ROLE_DEFINITION;
+
+  /** The {@link #PURPOSE} of Coral's agent. */
+  public static final String AGENT = "agent";
 
   String label() {
     return Api.GROUP + "/" + name().toLowerCase(Locale.ROOT).replace('_', '-');

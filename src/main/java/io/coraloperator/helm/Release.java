@@ -1,16 +1,22 @@
 package io.coraloperator.helm;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.FieldChange;
 import io.coraloperator.api.Managed;
 import io.coraloperator.api.ReleaseRecord;
+import io.coraloperator.helm.values.Values;
 import io.coraloperator.kube.LiveObjects;
+import io.coraloperator.kube.ObjectId;
 import io.coraloperator.kube.Target;
 import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.RunContext;
 import io.coraloperator.plan.Step;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.EnumMap;
 import java.util.List;
@@ -23,14 +29,13 @@ import org.apache.commons.lang3.math.NumberUtils;
 /**
  * One release in one reconcile: what Helm has on record, and whether the resource may change it.
  */
-public final class Release implements UpgradeDecision.History {
+public final class Release implements UpgradeDecision.Past {
   final Helm helm;
   final InstantSource clock;
   final Managed owner;
-  final Supplier<Target> target;
-  final LiveObjects live;
-
   final String purpose;
+  private final Supplier<Target> target;
+  private final LiveObjects live;
   private final Supplier<ReleaseName> name;
   private final Lazy<Optional<Revision>> newest;
   private final Lazy<Map<Mark, String>> marks;
@@ -46,7 +51,7 @@ public final class Release implements UpgradeDecision.History {
    */
   public Release(
       Helm helm,
-      InstantSource clock,
+      RunContext context,
       Managed owner,
       String purpose,
       Supplier<Target> target,
@@ -54,20 +59,62 @@ public final class Release implements UpgradeDecision.History {
       Supplier<ReleaseName> name,
       Supplier<Optional<ReleaseRecord>> lastRecord) {
     this.helm = helm;
-    this.clock = clock;
+    this.clock = context::now;
     this.owner = owner;
     this.purpose = purpose;
     this.target = target;
     this.live = live;
     this.name = name;
     this.lastRecord = lastRecord;
-    this.newest = new Lazy<>(() -> Releases.latest(target.get(), name.get()));
-    this.marks =
+    this.newest =
         new Lazy<>(
-            () ->
-                current()
-                    .map(revision -> Releases.marksAt(target.get(), revision))
-                    .orElse(Map.of()));
+            () -> {
+              Optional<Revision> latest = history().latest();
+              // These show in the objects, whether or not the manifest still names their Secret.
+              latest
+                  .filter(Revision::namesSecrets)
+                  .ifPresent(revision -> revision.values().hideSecrets(context.redactor()));
+              return latest;
+            });
+    this.marks =
+        new Lazy<>(() -> current().map(revision -> history().marksAt(revision)).orElse(Map.of()));
+  }
+
+  public Target target() {
+    return target.get();
+  }
+
+  public LiveObjects live() {
+    return live;
+  }
+
+  public Instant now() {
+    return clock.instant();
+  }
+
+  public ObjectId idOf(JsonNode object) {
+    return ObjectId.of(object, name().namespace());
+  }
+
+  public List<ObjectNode> objectsIn(String manifest) {
+    return Manifest.objects(manifest, "The manifest of " + name(), helm);
+  }
+
+  History history() {
+    return new History(target.get(), name(), this::objectsIn);
+  }
+
+  /**
+   * The revision whose objects should be live: the latest, or after a failure the last that was
+   * deployed.
+   */
+  public Optional<Revision> good() {
+    return current()
+        .flatMap(
+            revision ->
+                revision.failed()
+                    ? lastGoodBefore(revision)
+                    : Optional.of(revision).filter(Revision::deployed));
   }
 
   public ReleaseName name() {
@@ -109,7 +156,7 @@ public final class Release implements UpgradeDecision.History {
   }
 
   /** The latest revision seen rolled out. */
-  Optional<Integer> rolledOut() {
+  public Optional<Integer> rolledOut() {
     return mark(Mark.ROLLED_OUT)
         .map(NumberUtils::toInt)
         .or(() -> inStatus().map(ReleaseRecord::rolledOutRevision));
@@ -144,7 +191,7 @@ public final class Release implements UpgradeDecision.History {
     if (!missing.isEmpty()) {
       throw new Problem(
           Reason.UNDECLARED_VALUES,
-          "%s has values that the manifest does not declare: %s. Copy them into %s or valuesFrom (helm get values %s -n %s shows them); a null drops one."
+          "%s has values that the manifest does not declare: %s. Copy them into %s or valuesFrom (helm get values %s -n %s shows them). To drop one, declare it first, and remove it once the release is taken over."
               .formatted(
                   name(), String.join(", ", missing), field, name().name(), name().namespace()));
     }
@@ -177,7 +224,7 @@ public final class Release implements UpgradeDecision.History {
         Change.record(
             name().toString(),
             () -> {
-              Releases.mark(target.get(), revision, wanted);
+              history().mark(revision, wanted);
               marks.set(wanted);
               justMarked = true;
             }));
@@ -185,19 +232,41 @@ public final class Release implements UpgradeDecision.History {
 
   public Step removal() {
     return new Step(
-        "the Helm release",
-        () -> Finding.needed(current().map(_ -> uninstall()).stream().toList()));
+        "the Helm release", () -> Finding.needed(current().map(this::uninstall).stream().toList()));
   }
 
-  Change uninstall() {
+  private Change uninstall(Revision last) {
     return new Change(
         Change.Action.UNINSTALL,
         name().toString(),
         List.of(),
         () -> {
-          write(() -> helm.uninstall(target.get(), name()));
+          // An earlier step may have deleted a CRD.
+          live.forget();
+          write(
+              () -> {
+                new UnservedKinds(this).passOver(last);
+                history().markUndoing(last);
+                helm.uninstall(target.get(), name());
+              });
           newest.set(Optional.empty());
           marks.set(Map.of());
+        });
+  }
+
+  /**
+   * Gives up on a deployed revision whose workloads do not roll out. The cause stays in Helm's
+   * record.
+   */
+  public Change rollBack(Revision from, Revision to, String cause) {
+    Change rollback = rollBack(from, to);
+    return new Change(
+        rollback.action(),
+        rollback.object(),
+        rollback.fields(),
+        () -> {
+          write(() -> history().markFailed(from, HelmErrors.NO_ROLLOUT + cause));
+          rollBack(current().orElseThrow(), to).write().run();
         });
   }
 
@@ -206,22 +275,31 @@ public final class Release implements UpgradeDecision.History {
         Change.Action.ROLL_BACK,
         name().toString(),
         List.of(FieldChange.of("revision", from.number(), to.number())),
-        () ->
-            write(
-                () -> {
-                  Releases.markUndoing(target.get(), from);
-                  helm.rollBack(target.get(), name(), to.number());
-                }));
+        () -> {
+          List.of(from, to).forEach(new UnservedKinds(this)::passOver);
+          Helm.Apply apply = ApplyMethod.after(this, List.of(from, to));
+          history().markUndoing(from);
+          run(() -> helm.rollBack(target.get(), name(), to.number(), apply));
+        });
   }
 
   @Override
   public Optional<Revision> before(Revision revision) {
-    return Releases.numbered(target.get(), name(), revision.number() - 1);
+    return history().numbered(revision.number() - 1);
   }
 
   @Override
   public Optional<Revision> lastGoodBefore(Revision revision) {
-    return Releases.lastGoodBefore(target.get(), revision);
+    return history().lastGoodBefore(revision);
+  }
+
+  /** The last revision whose pods are known to have worked, or else the last that was deployed. */
+  @Override
+  public Optional<Revision> lastRolledOutBefore(Revision revision) {
+    return rolledOut()
+        .filter(number -> number < revision.number())
+        .flatMap(history()::numbered)
+        .or(() -> lastGoodBefore(revision));
   }
 
   @Override
@@ -238,10 +316,38 @@ public final class Release implements UpgradeDecision.History {
     return justWritten;
   }
 
+  /** Runs helm. If that leaves its revision pending, the cause goes into the record. */
+  void run(Runnable command) {
+    try {
+      write(command);
+      justWritten = true;
+    } catch (Problem failure) {
+      if (failure.reason() == Reason.HELM_FAILED) {
+        current()
+            .filter(this::isOwnPending)
+            .ifPresent(
+                pending -> write(() -> history().markFailed(pending, HelmErrors.saidIn(failure))));
+      }
+      throw failure;
+    }
+  }
+
+  /**
+   * Reconciles of one release never overlap, so the operator's own pending revision has no process.
+   */
+  boolean isOwnPending(Revision revision) {
+    return revision.inProgress()
+        && switch (revision.status()) {
+          case "pending-rollback" ->
+              before(revision).filter(undone -> undone.beingUndone).isPresent();
+          case "uninstalling" -> revision.beingUndone;
+          default -> revision.madeByOperator();
+        };
+  }
+
   void write(Runnable change) {
     try {
       change.run();
-      justWritten = true;
     } finally {
       newest.forget();
       marks.forget();

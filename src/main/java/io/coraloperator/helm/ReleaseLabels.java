@@ -1,5 +1,7 @@
 package io.coraloperator.helm;
 
+import static java.util.stream.Collectors.joining;
+
 import io.coraloperator.api.Api;
 import io.coraloperator.api.Managed;
 import io.coraloperator.coral.VendorNames;
@@ -16,17 +18,22 @@ import org.apache.commons.lang3.math.NumberUtils;
  * @param created whether the operator made the release, rather than took it over
  * @param attempt changes with each request for a reconcile
  * @param chart the chart as the manifest names it, which a mirror may spell otherwise inside
- * @param purpose see {@link Mark#PURPOSE}
+ * @param source a fingerprint of the chart's repository; empty from release 0.1.0
+ * @param content see {@link Helm.Archive}; empty likewise
  */
-record ReleaseLabels(boolean created, int revision, String attempt, String chart, String purpose) {
+record ReleaseLabels(
+    boolean created, int revision, String attempt, String chart, String source, String content) {
   static final String CREATED_BY = VendorNames.MAKER_TAG;
   static final String OPERATOR = "coral-operator";
 
+  /** On a revision, its own number: the operator is rolling it back, or uninstalling it. */
   static final String UNDOING = Api.GROUP + "/undoing";
 
   private static final String REVISION = Api.GROUP + "/revision";
   private static final String ATTEMPT = Api.GROUP + "/attempt";
   private static final String CHART = Api.GROUP + "/chart";
+  private static final String SOURCE = Api.GROUP + "/chart-source";
+  private static final String CONTENT = Api.GROUP + "/chart-content";
 
   static Optional<ReleaseLabels> on(HasMetadata record) {
     Map<String, String> labels = record.getMetadata().getLabels();
@@ -38,7 +45,8 @@ record ReleaseLabels(boolean created, int revision, String attempt, String chart
                     NumberUtils.toInt(revision),
                     labels.getOrDefault(ATTEMPT, ""),
                     labels.getOrDefault(CHART, ""),
-                    labels.getOrDefault(Mark.PURPOSE.label(), "")));
+                    labels.getOrDefault(SOURCE, ""),
+                    labels.getOrDefault(CONTENT, "")));
   }
 
   static String attemptOf(Managed owner) {
@@ -64,10 +72,20 @@ record ReleaseLabels(boolean created, int revision, String attempt, String chart
     return Text.fingerprint(chart.toString(), 12);
   }
 
-  String text() {
+  static String sourceOf(Chart chart) {
+    return Text.fingerprint(chart.repository(), 12);
+  }
+
+  /** For helm's --labels, with these marks. */
+  String text(Map<Mark, String> marks) {
     return (created ? CREATED_BY + "=" + OPERATOR + "," : "")
-        + "%s=%d,%s=%s,%s=%s,%s=%s"
+        + "%s=%d,%s=%s,%s=%s,%s=%s,%s=%s"
             .formatted(
-                REVISION, revision, ATTEMPT, attempt, CHART, chart, Mark.PURPOSE.label(), purpose);
+                REVISION, revision, ATTEMPT, attempt, CHART, chart, SOURCE, source, CONTENT,
+                content)
+        + marks.entrySet().stream()
+            .map(mark -> "," + mark.getKey().label() + "=" + mark.getValue())
+            .sorted()
+            .collect(joining());
   }
 }

@@ -10,10 +10,16 @@ sealed interface ReleaseState {
   record InSync(Revision current) implements ReleaseState {}
 
   /** The declared change failed for good, and there is a revision to go back to. */
-  record Failed(Revision attempt, Revision lastGood) implements ReleaseState {}
+  record Failed(Revision current, Revision lastGood) implements ReleaseState {}
 
   /** The declared change was tried and undone, and nothing new has been asked since. */
   record RolledBack(Revision attempt) implements ReleaseState {}
+
+  /** The declared change failed, and so did its rollback. */
+  record RollbackFailed(Revision attempt, Revision rollback) implements ReleaseState {}
+
+  /** A hook failed, with no revision to go back to. It is not run again unasked. */
+  record HookFailed(Revision attempt) implements ReleaseState {}
 
   /** It has another chart or other values, or a failure that is worth another try. */
   record OutOfSync(Revision current) implements ReleaseState {}

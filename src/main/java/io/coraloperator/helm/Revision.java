@@ -5,15 +5,16 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.helm.values.Values;
+import io.coraloperator.kube.diff.DryRun;
 import io.coraloperator.plan.Lazy;
-import io.coraloperator.plan.Reason;
 import io.coraloperator.yaml.Yaml;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +28,20 @@ public final class Revision {
       StoredChart chart,
       @Nullable ObjectNode config,
       @Nullable String manifest,
-      @Nullable List<Hook> hooks) {}
+      @Nullable List<Hook> hooks,
+      @JsonProperty("apply_method") @Nullable String applyMethod) {}
 
   @JsonIgnoreProperties(ignoreUnknown = true)
-  record Hook(String kind, String name, @JsonProperty("last_run") @Nullable HookRun lastRun) {}
+  record Hook(
+      String kind,
+      String name,
+      @Nullable String manifest,
+      @JsonProperty("last_run") @Nullable HookRun lastRun) {
+    @Override
+    public String toString() {
+      return kind + " " + name;
+    }
+  }
 
   @JsonIgnoreProperties(ignoreUnknown = true)
   record HookRun(@Nullable String phase) {}
@@ -48,16 +59,18 @@ public final class Revision {
   final Optional<ReleaseLabels> labels;
   final Map<Mark, String> marks;
 
-  /** When helm began its last operation on this revision. */
-  final Instant begunAt;
-
-  /** Whether the operator has begun to roll this revision back. */
+  /** See {@link ReleaseLabels#UNDOING}. */
   final boolean beingUndone;
 
+  private final Instant begunAt;
   private final Stored stored;
   private final Lazy<List<ObjectNode>> objects;
 
-  Revision(ReleaseName release, Secret record, Stored stored) {
+  Revision(
+      ReleaseName release,
+      Secret record,
+      Stored stored,
+      Function<String, List<ObjectNode>> manifestReader) {
     this.release = release;
     this.labels = ReleaseLabels.on(record);
     this.marks = Mark.in(record.getMetadata().getLabels());
@@ -71,22 +84,7 @@ public final class Revision {
             .equals(record.getMetadata().getLabels().get(ReleaseLabels.UNDOING));
     this.stored = stored;
     this.objects =
-        new Lazy<>(
-            () ->
-                Yaml.documents(
-                        requireNonNullElse(stored.manifest(), ""),
-                        "The manifest of " + release,
-                        Reason.HELM_FAILED)
-                    .stream()
-                    // Helm applies a List's items, and no object of that kind exists.
-                    .flatMap(
-                        document ->
-                            document.path("kind").asText().equals("List")
-                                ? document.path("items").valueStream()
-                                : Stream.of(document))
-                    .filter(object -> object.at("/metadata/name").isTextual())
-                    .map(ObjectNode.class::cast)
-                    .toList());
+        new Lazy<>(() -> manifestReader.apply(requireNonNullElse(stored.manifest(), "")));
   }
 
   public int number() {
@@ -101,10 +99,26 @@ public final class Revision {
     return stored.chart().metadata().version();
   }
 
+  /** When helm began its last operation on this revision. */
+  public Instant begunAt() {
+    return begunAt;
+  }
+
   /** The values that were given to helm. */
   public Values values() {
     return Values.recorded(
         requireNonNullElse(stored.config(), Yaml.JSON.createObjectNode()), description());
+  }
+
+  /** Whether its values came from the operator, which has then listed the secret ones. */
+  boolean namesSecrets() {
+    return Values.namesSecrets(description());
+  }
+
+  /** Whether it lists as secret all that these values do. */
+  public boolean hidesAllOf(Values declared) {
+    Values own = values();
+    return declared.paths().stream().filter(declared::isSecret).allMatch(own::isSecret);
   }
 
   /** What the chart rendered. */
@@ -112,13 +126,26 @@ public final class Revision {
     return objects.get();
   }
 
+  public Optional<String> mark(Mark mark) {
+    return Optional.ofNullable(marks.get(mark));
+  }
+
   /** Whether the operator installed this release, rather than took it over. */
   public boolean createdByOperator() {
     return labels.filter(ReleaseLabels::created).isPresent();
   }
 
+  /** Whether the operator made this very revision. */
+  public boolean madeByOperator() {
+    return ownLabels().isPresent();
+  }
+
   public boolean deployed() {
     return status().equals("deployed");
+  }
+
+  public boolean failed() {
+    return status().equals("failed");
   }
 
   /** Whether a helm is, or was until it died, at work on this revision. */
@@ -134,16 +161,40 @@ public final class Revision {
     return requireNonNullElse(stored.info().description(), "");
   }
 
+  /** Helm's words for why it failed. They stay when a later revision supersedes it. */
+  Optional<String> failure() {
+    return Optional.of(description()).filter(text -> failed() || text.contains(" failed: "));
+  }
+
+  Helm.Apply applied() {
+    return "ssa".equals(stored.applyMethod()) ? Helm.Apply.SERVER_SIDE : Helm.Apply.CLIENT_SIDE;
+  }
+
+  /** Whether it failed on an object that only a client-side apply takes. */
+  boolean needsClientSide() {
+    return applied() == Helm.Apply.SERVER_SIDE && failure().filter(DryRun::isUntypable).isPresent();
+  }
+
   /** Present if the operator made this very revision. */
   Optional<ReleaseLabels> ownLabels() {
     return labels.filter(found -> found.revision() == number());
   }
 
-  /** The hook that helm has started and not seen end, as in "Job migrate". */
-  Optional<String> runningHook() {
-    return requireNonNullElse(stored.hooks(), List.<Hook>of()).stream()
+  /** The labels that describe its chart. A rollback has both from the revision that it restores. */
+  Optional<ReleaseLabels> chartLabels() {
+    return description().equals("Rollback to " + labels.map(ReleaseLabels::revision).orElse(0))
+        ? labels
+        : ownLabels();
+  }
+
+  List<Hook> hooks() {
+    return requireNonNullElse(stored.hooks(), List.of());
+  }
+
+  /** The hook that helm has started and not seen end. */
+  Optional<Hook> runningHook() {
+    return hooks().stream()
         .filter(hook -> hook.lastRun() != null && "Running".equals(hook.lastRun().phase()))
-        .map(hook -> hook.kind() + " " + hook.name())
         .findFirst();
   }
 
@@ -151,15 +202,26 @@ public final class Revision {
     return description().startsWith("Rollback ");
   }
 
-  boolean has(Chart chart) {
+  boolean hasVersionOf(Chart chart) {
     return (chartName().equals(chart.name())
             && Strings.CS
                 .removeStart(chartVersion(), "v")
                 .equals(Strings.CS.removeStart(chart.version(), "v")))
-        || ownLabels().filter(own -> own.chart().equals(ReleaseLabels.chartOf(chart))).isPresent();
+        || chartLabels()
+            .filter(own -> own.chart().equals(ReleaseLabels.chartOf(chart)))
+            .isPresent();
   }
 
-  boolean has(Chart chart, Values values) {
-    return has(chart) && values.changesFrom(values()).isEmpty();
+  /** A record that names no source is taken to be from any. */
+  boolean hasSourceOf(Chart chart) {
+    return chartLabels()
+        .map(ReleaseLabels::source)
+        .filter(source -> !source.isEmpty())
+        .map(ReleaseLabels.sourceOf(chart)::equals)
+        .orElse(true);
+  }
+
+  Optional<String> chartContent() {
+    return chartLabels().map(ReleaseLabels::content).filter(content -> !content.isEmpty());
   }
 }

@@ -1,39 +1,41 @@
 package io.coraloperator.helm;
 
 import io.coraloperator.api.Api;
-import io.coraloperator.api.FieldChange;
+import io.coraloperator.helm.drift.Preview;
+import io.coraloperator.helm.drift.Repair;
+import io.coraloperator.helm.values.ReleaseValues;
+import io.coraloperator.helm.values.Values;
 import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.Step;
 import io.coraloperator.plan.StillWaiting;
-import io.coraloperator.yaml.Yaml;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Brings a release to the declared chart and values: install, upgrade, or recover. */
 public final class Upgrade {
-  /** Twice helm's default time-out; a revision pending for longer has lost its process. */
-  private static final Duration ABANDONED_AFTER = Duration.ofMinutes(10);
-
-  private static final Finding LOOK_AGAIN =
+  private static final Finding.Waiting LOOK_AGAIN =
       Finding.waiting("Reading Helm's record again.").after(Duration.ZERO);
+  private static final String TRY_AGAIN =
+      "Correct the chart or values, or set the annotation %s to try again."
+          .formatted(Api.RECONCILE_AT);
 
   private final Release release;
-  private final Chart chart;
+  private final DeclaredRelease declared;
   private final UpgradeDecision decision;
-  private final Supplier<Values> values;
+  private final Repair repair;
 
-  public Upgrade(Release release, Chart chart, Supplier<Values> values) {
+  public Upgrade(Release release, Chart chart, ReleaseValues values, Repair repair) {
     this.release = release;
-    this.chart = chart;
-    this.values = values;
-    this.decision = new UpgradeDecision(chart, values, release.owner, release);
+    this.repair = repair;
+    this.declared = new DeclaredRelease(release, chart, values);
+    this.decision = new UpgradeDecision(declared::isIn, release.owner, release);
   }
 
   /**
@@ -44,7 +46,18 @@ public final class Upgrade {
         "the chart",
         () -> {
           if (release.current().isEmpty()) {
-            release.helm.fetch(chart);
+            release.helm.fetch(declared.chart);
+          }
+        });
+  }
+
+  /** Brings the CRDs of the chart's crds/ folder to its version, ahead of an upgrade. */
+  public Step crdStep() {
+    return Step.branch(
+        "the chart's CRDs",
+        steps -> {
+          if (state() instanceof ReleaseState.OutOfSync(Revision current)) {
+            new Crds(release, declared.chart).keep(steps, !declared.hasChart(current));
           }
         });
   }
@@ -53,124 +66,140 @@ public final class Upgrade {
     return new Step("the Helm release", this::observe).owning();
   }
 
+  private ReleaseState state() {
+    return release.current().map(decision::stateOf).orElseGet(ReleaseState.Absent::new);
+  }
+
   private Finding observe() {
-    return switch (release.current().map(decision::stateOf).orElseGet(ReleaseState.Absent::new)) {
-      case ReleaseState.Absent _ -> Finding.needed(deploy(Optional.empty()));
-      case ReleaseState.Locked(Revision pending) -> unlock(pending);
+    return switch (state()) {
+      case ReleaseState.Absent _ -> deploy(Optional.empty());
+      case ReleaseState.Locked(Revision pending) ->
+          new Unlock(release).finding(pending).then(LOOK_AGAIN);
       case ReleaseState.InSync(Revision current) -> accept(current);
-      case ReleaseState.Failed(Revision attempt, Revision lastGood) ->
-          Finding.needed(release.rollBack(attempt, lastGood)).then(LOOK_AGAIN);
-      case ReleaseState.RolledBack(Revision attempt) -> throw rolledBack(attempt);
-      case ReleaseState.OutOfSync(Revision current) -> Finding.needed(deploy(Optional.of(current)));
+      case ReleaseState.Failed(Revision current, Revision lastGood) ->
+          Finding.needed(release.rollBack(current, lastGood)).then(LOOK_AGAIN);
+      case ReleaseState.RolledBack(Revision attempt) ->
+          throw new Problem(
+              Reason.ROLLED_BACK,
+              "%s was rolled back. %s. %s".formatted(describe(attempt), cause(attempt), TRY_AGAIN));
+      case ReleaseState.RollbackFailed(Revision attempt, Revision rollback) ->
+          throw new Problem(
+              Reason.HELM_FAILED,
+              "%s failed, and so did its rollback. %s. %s. %s"
+                  .formatted(describe(attempt), cause(attempt), rollback.description(), TRY_AGAIN));
+      case ReleaseState.HookFailed(Revision attempt) ->
+          throw new Problem(
+              Reason.HELM_FAILED,
+              "A hook of %s failed, and is not run again. %s. %s"
+                  .formatted(release.name(), attempt.description(), TRY_AGAIN));
+      case ReleaseState.OutOfSync(Revision current) -> deploy(Optional.of(current));
     };
   }
 
-  /** Once the failed change is taken back, making it again is a new change. */
   private Finding accept(Revision current) {
-    return current.isRollback()
-        ? release.marking(Map.of(Mark.ACCEPTED, Integer.toString(current.number())))
-        : Finding.FINE;
-  }
-
-  private Problem rolledBack(Revision attempt) {
-    String cause =
-        attempt.description().contains(" failed: ")
-            ? attempt.description()
-            : "Its rollout did not finish within the deadline";
-    return new Problem(
-        Reason.ROLLED_BACK,
-        "The upgrade of %s to revision %d was rolled back. %s. Correct the chart or values, or set the annotation %s to try again."
-            .formatted(release.name(), attempt.number(), cause, Api.RECONCILE_AT));
-  }
-
-  /**
-   * Reconciles of one release never overlap, so the operator's own pending revision has no process.
-   */
-  private Finding unlock(Revision pending) {
-    boolean own =
-        switch (pending.status()) {
-          case "pending-rollback" ->
-              release.before(pending).filter(undone -> undone.beingUndone).isPresent();
-          case "uninstalling" -> false;
-          default -> pending.ownLabels().isPresent();
-        };
-    if (!own && pending.begunAt.plus(ABANDONED_AFTER).isAfter(release.clock.instant())) {
-      throw new Problem(
-          Reason.RELEASE_BUSY,
-          "Someone else's helm is at work on %s (%s). The operator waits for it, for up to 10 minutes."
-              .formatted(release.name(), pending.status()));
+    Map<Mark, String> marks = new EnumMap<>(Mark.class);
+    declared.values.missingMark(current).ifPresent(mark -> marks.put(Mark.VALUES, mark));
+    if (current.isRollback()) {
+      // Once the failed change is taken back, making it again is a new change.
+      marks.put(Mark.ACCEPTED, Integer.toString(current.number()));
     }
-    Change giveUp =
-        Change.update(
-            release.name().toString(),
-            List.of(FieldChange.of("status", pending.status(), "failed")),
-            () -> release.write(() -> Releases.markFailed(release.target.get(), pending)));
-    return Finding.needed(giveUp, deploy(Optional.of(pending)));
+    return marks.isEmpty() ? Finding.FINE : release.marking(marks);
   }
 
-  private Change deploy(Optional<Revision> current) {
-    // A plan fails on a wrong chart just as Apply would.
-    release.helm.fetch(chart);
-    List<FieldChange> fields = new ArrayList<>();
-    if (current.filter(revision -> revision.has(chart)).isEmpty()) {
-      fields.add(
-          FieldChange.of(
-              "chart",
-              current
-                  .map(revision -> revision.chartName() + " " + revision.chartVersion())
-                  .orElse(null),
-              chart));
+  private String describe(Revision attempt) {
+    return "The upgrade of %s to %s %s (revision %d)"
+        .formatted(release.name(), attempt.chartName(), attempt.chartVersion(), attempt.number());
+  }
+
+  private static String cause(Revision attempt) {
+    return attempt
+        .failure()
+        .map(HelmErrors::withoutQuotedValues)
+        .orElse(
+            attempt.beingUndone
+                ? "Its rollout did not finish within the deadline"
+                : "Someone ran helm rollback");
+  }
+
+  private Finding deploy(Optional<Revision> current) {
+    // A first install that never finished is made again, or its install hooks would never run.
+    boolean first =
+        current
+            .filter(
+                revision ->
+                    !(revision.failed()
+                        && revision.createdByOperator()
+                        && declared.isIn(revision)
+                        && release.good().isEmpty()))
+            .isEmpty();
+    var change =
+        new Change(
+                current.isEmpty() ? Change.Action.INSTALL : Change.Action.UPGRADE,
+                release.name().toString(),
+                declared.changesFrom(current),
+                () -> write(current, first))
+            .toward(declared.chart + declared.content() + declared.values.declared().tree());
+    return Finding.needed(change)
+        .andLater(
+            () ->
+                Finding.needed(
+                    new Preview(release, new Crds(release, declared.chart)::defines)
+                        .of(
+                            release.helm.render(
+                                release.target(),
+                                release.name(),
+                                input(current, first, Helm.Apply.SERVER_SIDE)))));
+  }
+
+  private void write(Optional<Revision> current, boolean first) {
+    int next = release.nextRevision();
+    List<Revision> behind =
+        Stream.concat(current.stream(), release.good().stream()).distinct().toList();
+    behind.forEach(new UnservedKinds(release)::passOver);
+    repair.clearConflicts();
+    Helm.Input input = input(current, first, ApplyMethod.after(release, behind));
+    release.rolledOut().ifPresent(kept -> release.history().makeRoomAfter(kept, next));
+    try {
+      release.run(() -> release.helm.deploy(release.target(), release.name(), input));
+    } catch (Problem failure) {
+      Optional<Revision> attempt =
+          release
+              .current()
+              .filter(
+                  revision -> revision.number() == next && failure.reason() == Reason.HELM_FAILED);
+      if (attempt.filter(Revision::needsClientSide).isPresent()) {
+        throw new StillWaiting(
+            LOOK_AGAIN.saying(
+                "Applying %s again as Helm 3 would, since server-side apply refuses one of its objects."
+                    .formatted(release.name())));
+      }
+      throw attempt.map(decision::stateOf).filter(ReleaseState.Failed.class::isInstance).isPresent()
+          ? new StillWaiting(LOOK_AGAIN.saying("Rolling back. " + failure.getMessage()))
+          : failure;
     }
+  }
+
+  private Helm.Input input(Optional<Revision> current, boolean first, Helm.Apply apply) {
+    int next = release.nextRevision();
+    Map<Mark, String> marks =
+        new EnumMap<>(
+            Map.of(Mark.PURPOSE, release.purpose, Mark.VALUES, declared.values.mark(next)));
+    // What ran before the operator came is the revision to go back to.
     current
-        .filter(revision -> !revision.deployed())
-        .ifPresent(revision -> fields.add(FieldChange.of("status", revision.status(), "deployed")));
-    fields.addAll(
-        values
-            .get()
-            .changesFrom(
-                current
-                    .map(Revision::values)
-                    .orElseGet(() -> Values.of(Yaml.JSON.createObjectNode()))));
+        .filter(
+            revision ->
+                revision.deployed() && revision.labels.isEmpty() && release.rolledOut().isEmpty())
+        .ifPresent(revision -> marks.put(Mark.ROLLED_OUT, Integer.toString(revision.number())));
     var labels =
         new ReleaseLabels(
-            current.isEmpty(),
-            release.nextRevision(),
+            first,
+            next,
             ReleaseLabels.attemptOf(release.owner),
-            ReleaseLabels.chartOf(chart),
-            release.purpose);
-    return new Change(
-            current.isEmpty() ? Change.Action.INSTALL : Change.Action.UPGRADE,
-            release.name().toString(),
-            fields,
-            () -> {
-              try {
-                release.write(
-                    () ->
-                        release.helm.deploy(
-                            release.target.get(),
-                            release.name(),
-                            input(labels, current.isEmpty())));
-              } catch (Problem failure) {
-                throw rollbackIsDue(failure, labels)
-                    ? new StillWaiting("Rolling back. " + failure.getMessage())
-                    : failure;
-              }
-            })
-        .toward(chart + " " + values.get().tree());
-  }
-
-  private Helm.Input input(ReleaseLabels labels, boolean first) {
-    Values given = values.get();
+            ReleaseLabels.chartOf(declared.chart),
+            ReleaseLabels.sourceOf(declared.chart),
+            declared.content());
+    Values values = declared.values.declared();
     return new Helm.Input(
-        chart, Yaml.write(given.tree()), given.description(), labels.text(), first);
-  }
-
-  private boolean rollbackIsDue(Problem failure, ReleaseLabels labels) {
-    return failure.reason() == Reason.HELM_FAILED
-        && release
-            .current()
-            .filter(revision -> revision.number() == labels.revision())
-            .flatMap(decision::rollbackTarget)
-            .isPresent();
+        declared.chart, values.files(), values.description(), labels.text(marks), first, apply);
   }
 }

@@ -21,19 +21,24 @@ public record ClusterAccess(
     @Nullable String token,
     @Nullable String clientCertificate,
     @Nullable String clientKey,
+    Optional<String> serverName,
     Optional<ConnectProxy> proxy) {
-
   public ClusterAccess(
       URI server,
       @Nullable String ca,
       @Nullable String token,
       @Nullable String clientCertificate,
       @Nullable String clientKey) {
-    this(server, ca, token, clientCertificate, clientKey, Optional.empty());
+    this(server, ca, token, clientCertificate, clientKey, Optional.empty(), Optional.empty());
   }
 
   public ClusterAccess through(Optional<ConnectProxy> proxy) {
-    return new ClusterAccess(server, ca, token, clientCertificate, clientKey, proxy);
+    return new ClusterAccess(server, ca, token, clientCertificate, clientKey, serverName, proxy);
+  }
+
+  /** With the name that TLS asks for and verifies, in place of the address's host. */
+  ClusterAccess named(Optional<String> name) {
+    return new ClusterAccess(server, ca, token, clientCertificate, clientKey, name, proxy);
   }
 
   public static ClusterAccess withToken(URI server, @Nullable String ca, String token) {
@@ -76,6 +81,7 @@ public record ClusterAccess(
         .put("name", "target")
         .putObject("cluster")
         .put("server", endpoint())
+        .put("tls-server-name", serverName.orElse(null))
         .put("proxy-url", proxy.map(ConnectProxy::toString).orElse(null))
         .put("certificate-authority-data", bytes(ca));
     config

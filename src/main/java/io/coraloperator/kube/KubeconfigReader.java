@@ -10,6 +10,7 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.codec.binary.Base64;
@@ -61,6 +62,7 @@ final class KubeconfigReader {
     }
     return inline(
         server,
+        cluster.path("tls-server-name"),
         pem(cluster, "certificate-authority-data"),
         user.path("token"),
         pem(user, "client-certificate-data"),
@@ -88,6 +90,7 @@ final class KubeconfigReader {
     }
     return inline(
         server,
+        tls.path("serverName"),
         pem(tls, "caData"),
         config.path("bearerToken"),
         pem(tls, "certData"),
@@ -147,6 +150,7 @@ final class KubeconfigReader {
 
   private Kubeconfig inline(
       URI server,
+      JsonNode serverName,
       @Nullable String ca,
       JsonNode tokenField,
       @Nullable String certificate,
@@ -160,7 +164,8 @@ final class KubeconfigReader {
       throw invalid("has a token with spaces or line breaks inside. Store it on one line.");
     }
     return new Kubeconfig.Inline(
-        new ClusterAccess(server, ca, token.isEmpty() ? null : token, certificate, key));
+        new ClusterAccess(server, ca, token.isEmpty() ? null : token, certificate, key)
+            .named(Optional.of(serverName.asText("").strip()).filter(name -> !name.isEmpty())));
   }
 
   private URI server(String text) {

@@ -10,6 +10,7 @@ import io.vertx.core.Vertx;
 import jakarta.enterprise.inject.Disposes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -18,12 +19,22 @@ import java.util.function.Consumer;
  */
 @Singleton
 public final class KubernetesClients {
+  private final Vertx vertx;
   private final HttpClient.Factory http;
   private final KubernetesSerialization serialization;
 
   KubernetesClients(Vertx vertx, KubernetesSerialization serialization) {
+    this.vertx = vertx;
     this.http = new VertxHttpClientFactory(vertx);
     this.serialization = serialization;
+  }
+
+  /** For a server whose certificate may be for another name than its address. */
+  KubernetesClientBuilder builder(
+      Config config, Optional<String> serverName, Consumer<HttpClient.Builder> transport) {
+    return builder(config, transport)
+        .withHttpClientFactory(
+            serverName.<HttpClient.Factory>map(name -> new ServerName(vertx, name)).orElse(http));
   }
 
   public KubernetesClientBuilder builder(Config config, Consumer<HttpClient.Builder> transport) {

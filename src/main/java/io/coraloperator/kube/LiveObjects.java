@@ -2,6 +2,7 @@ package io.coraloperator.kube;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.kube.diff.DryRun;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.yaml.Yaml;
@@ -83,18 +84,51 @@ public final class LiveObjects {
 
   /** Server-side apply, taking the fields from whoever holds them. */
   public void apply(ObjectId id, ObjectNode object, String fieldManager) {
-    PatchContext forced =
-        new PatchContext.Builder()
-            .withPatchType(PatchType.SERVER_SIDE_APPLY)
-            .withFieldManager(fieldManager)
-            .withForce(true)
-            .build();
-    write(id, resource -> resource.patch(forced, object.toString()));
+    write(id, new ObjectWrite(ObjectWrite.Way.APPLY, object, fieldManager));
+  }
+
+  /**
+   * By server-side apply where that takes the object, so that a later one can remove its fields.
+   */
+  public void create(ObjectId id, ObjectNode object, String fieldManager) {
+    try {
+      apply(id, object, fieldManager);
+    } catch (Problem refusal) {
+      if (!DryRun.isUntypable(refusal.getMessage())) {
+        throw refusal;
+      }
+      write(id, new ObjectWrite(ObjectWrite.Way.CREATE, object, fieldManager));
+    }
+  }
+
+  public void write(ObjectId id, ObjectWrite write) {
+    awaitReadAhead();
+    seen.remove(canonical(id));
+    var _ = api.send(requireKind(id), canonical(id).namespace(), id.name(), write, false);
+  }
+
+  /** The object as it would be after the write, with defaults and admission. Nothing is stored. */
+  public ObjectNode dryRun(ObjectId id, ObjectWrite write) {
+    return api.send(requireKind(id), canonical(id).namespace(), id.name(), write, true);
+  }
+
+  public boolean serves(ObjectId id) {
+    return api.serves(id.apiVersion(), id.kind());
+  }
+
+  /** For lists, which are always read anew. */
+  public ObjectApi api() {
+    return api;
+  }
+
+  /** The API server's address. */
+  public String endpoint() {
+    return target.get().access().endpoint();
   }
 
   /** A JSON merge patch. */
   public void patch(ObjectId id, ObjectNode patch) {
-    write(id, resource -> resource.patch(PatchContext.of(PatchType.JSON_MERGE), patch.toString()));
+    change(id, resource -> resource.patch(PatchContext.of(PatchType.JSON_MERGE), patch.toString()));
   }
 
   /** Sets an annotation. An empty value removes it. */
@@ -105,7 +139,7 @@ public final class LiveObjects {
   }
 
   public void delete(ObjectId id) {
-    write(id, Resource::delete);
+    change(id, Resource::delete);
   }
 
   /** Makes every next use read again, after helm has been at work. */
@@ -161,18 +195,20 @@ public final class LiveObjects {
     return object.map(found -> found.at("/metadata/resourceVersion"));
   }
 
-  private void write(ObjectId id, Consumer<Resource<GenericKubernetesResource>> change) {
+  private void change(ObjectId id, Consumer<Resource<GenericKubernetesResource>> change) {
     awaitReadAhead();
     seen.remove(canonical(id));
-    Kind kind =
-        kind(id)
-            .orElseThrow(
-                () ->
-                    new Problem(
-                        Reason.CLUSTER_REJECTED,
-                        "The cluster does not serve the kind %s of %s. Install its CRD."
-                            .formatted(id.kind(), id.apiVersion())));
-    api.write(kind, id.namespace(), id.name(), change);
+    api.write(requireKind(id), id.namespace(), id.name(), change);
+  }
+
+  private Kind requireKind(ObjectId id) {
+    return kind(id)
+        .orElseThrow(
+            () ->
+                new Problem(
+                    Reason.CLUSTER_REJECTED,
+                    "The cluster does not serve the kind %s of %s. Install its CRD."
+                        .formatted(id.kind(), id.apiVersion())));
   }
 
   private Optional<ObjectNode> read(ObjectId id) {

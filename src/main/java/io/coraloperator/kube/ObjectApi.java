@@ -38,6 +38,8 @@ public final class ObjectApi {
   private final Map<String, Optional<Kind>> byVersion = new ConcurrentHashMap<>();
   private final Map<String, Optional<Kind>> byGroup = new ConcurrentHashMap<>();
 
+  private final Map<String, Optional<ObjectNode>> discovery = new ConcurrentHashMap<>();
+
   public ObjectApi(Supplier<Target> target) {
     this.target = target;
   }
@@ -60,7 +62,13 @@ public final class ObjectApi {
                 .findFirst());
   }
 
+  /** The same as {@link #kind}, but it always asks, since Kubernetes drops kinds of its own too. */
+  boolean serves(String apiVersion, String name) {
+    return served(apiVersion, name).isPresent();
+  }
+
   void forgetKinds() {
+    discovery.clear();
     byVersion.clear();
     byGroup.clear();
   }
@@ -136,6 +144,37 @@ public final class ObjectApi {
     target.get().run(api -> api.raw(path, "DELETE", options.toString()));
   }
 
+  /** Sends the object as YAML, which the API server reads as helm would, and gives the result. */
+  ObjectNode send(Kind kind, String namespace, String name, ObjectWrite write, boolean dryRun) {
+    String query = "?fieldManager=" + encode(write.manager()) + (dryRun ? "&dryRun=All" : "");
+    String path = kind.path(namespace, name) + query;
+    String yaml = Yaml.write(write.object());
+    return parse(
+        path,
+        switch (write.way()) {
+          case APPLY ->
+              target
+                  .get()
+                  .send("PATCH", path + "&force=true", "application/apply-patch+yaml", yaml);
+          case CREATE ->
+              target.get().send("POST", kind.path(namespace) + query, "application/yaml", yaml);
+          case REPLACE -> target.get().send("PUT", path, "application/yaml", yaml);
+        });
+  }
+
+  /** Each group and version that the cluster serves. */
+  public List<String> apiVersions() {
+    return read("/apis").stream()
+        .flatMap(all -> all.path("groups").valueStream())
+        .flatMap(group -> group.path("versions").valueStream())
+        .map(version -> version.path("groupVersion").asText())
+        .toList();
+  }
+
+  public String kubernetesVersion() {
+    return read("/version").map(version -> version.path("gitVersion").asText()).orElse("");
+  }
+
   void write(
       Kind kind,
       String namespace,
@@ -187,7 +226,7 @@ public final class ObjectApi {
   }
 
   private Optional<Kind> served(String apiVersion, String name) {
-    return read(Kind.root(apiVersion)).stream()
+    return discovery.computeIfAbsent(Kind.root(apiVersion), this::read).stream()
         .flatMap(found -> found.path("resources").valueStream())
         .filter(resource -> resource.path("kind").asText().equals(name))
         .map(

@@ -9,8 +9,15 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.authorization.v1.SelfSubjectAccessReviewBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.internal.OperationSupport;
+import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.HttpResponse;
 import java.security.cert.CertificateException;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -98,6 +105,30 @@ public final class Target {
     }
   }
 
+  /** A request whose body the client would turn into JSON. */
+  String send(String method, String path, String contentType, String body) {
+    return call(
+        api -> {
+          HttpClient http = api.getHttpClient();
+          HttpRequest request =
+              http.newHttpRequestBuilder()
+                  .uri(access.endpoint() + path)
+                  .method(method, contentType, body)
+                  .timeout(api.getConfiguration().getRequestTimeout(), TimeUnit.MILLISECONDS)
+                  .build();
+          try {
+            HttpResponse<String> response = http.sendAsync(request, String.class).join();
+            if (!response.isSuccessful()) {
+              throw new KubernetesClientException(
+                  OperationSupport.createStatus(response, api.getKubernetesSerialization()));
+            }
+            return response.body();
+          } catch (CompletionException | CancellationException e) {
+            throw new KubernetesClientException("No answer", e);
+          }
+        });
+  }
+
   /** For a get, which gives null when there is no such object. */
   public <T> Optional<T> find(Function<KubernetesClient, @Nullable T> request) {
     return call(api -> Optional.ofNullable(request.apply(api)));
@@ -133,7 +164,8 @@ public final class Target {
     if (said.contains("failed calling webhook")) {
       return new StillWaiting("Waiting for an admission webhook in the cluster to answer: " + said);
     }
-    return switch (e.getCode()) {
+    // An object that server-side apply cannot type gets a status of 500.
+    return switch (said.contains("failed to create typed") ? 422 : e.getCode()) {
       case 403 -> said.contains("is being terminated") ? new StillWaiting(said) : denied(said);
       case 401 -> denied("its credentials are not accepted, or have expired");
       case 404, 409 ->

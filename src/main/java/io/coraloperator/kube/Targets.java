@@ -102,6 +102,7 @@ public final class Targets {
       return clients
           .builder(
               config,
+              access.serverName(),
               http ->
                   http.sslContext(keys, roots).addOrReplaceInterceptor("limit", new BodyLimit()))
           .withTaskExecutor(Thread::startVirtualThread)

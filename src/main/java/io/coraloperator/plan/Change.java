@@ -16,6 +16,7 @@ import java.util.function.Function;
  * @param drift for a repair of an object in a cluster, what is known of the edit that it undoes
  * @param intent differs between two changes of one object that aim at different results. It is
  *     never shown
+ * @param partOf the object of the change that brings this one about. It is then only listed
  */
 public record Change(
     Action action,
@@ -23,27 +24,32 @@ public record Change(
     List<FieldChange> fields,
     Runnable write,
     Optional<Drift> drift,
-    String intent) {
+    String intent,
+    Optional<String> partOf) {
 
   /**
    * An edit by someone else, which this change undoes.
    *
    * @param manager who made the edit, if the API server says
-   * @param leaving gives the same repair, but for the fields with these paths
+   * @param leaving gives what is left of the repair without the fields that have these paths
    */
-  public record Drift(Optional<String> manager, Function<Set<String>, Change> leaving) {}
+  public record Drift(Optional<String> manager, Function<Set<String>, Optional<Change>> leaving) {}
 
   public Change(Action action, String object, List<FieldChange> fields, Runnable write) {
-    this(action, object, fields, write, Optional.empty(), "");
+    this(action, object, fields, write, Optional.empty(), "", Optional.empty());
   }
 
   public Change repairing(Drift edit) {
-    return new Change(action, object, fields, write, Optional.of(edit), intent);
+    return new Change(action, object, fields, write, Optional.of(edit), intent, partOf);
   }
 
   /** For a change whose fields, being partly hidden, do not say what it aims at. */
   public Change toward(String result) {
-    return new Change(action, object, fields, write, drift, Text.fingerprint(result, 16));
+    return new Change(action, object, fields, write, drift, Text.fingerprint(result, 16), partOf);
+  }
+
+  public Change asPartOf(String whole) {
+    return new Change(action, object, fields, write, drift, intent, Optional.of(whole));
   }
 
   public static Change create(String object, List<FieldChange> fields, Runnable write) {

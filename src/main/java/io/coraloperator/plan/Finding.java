@@ -68,8 +68,8 @@ public sealed interface Finding {
   /**
    * Changes to make in order, and what holds once they are made. The step is not observed again.
    *
-   * @param later what the step will need in a later reconcile, once these changes have taken
-   *     effect. Plan lists it too, and Apply does not ask
+   * @param later what follows from these changes: the objects of a release, or what a later
+   *     reconcile will need. Plan lists it too, and Apply does not ask
    */
   record Needed(List<Change> changes, Finding afterwards, Supplier<Needed> later)
       implements Finding {

@@ -17,6 +17,12 @@ public final class Lazy<T> implements Supplier<T> {
     this.read = read;
   }
 
+  public static <T> Lazy<T> of(T known) {
+    var lazy = new Lazy<>(() -> known);
+    lazy.set(known);
+    return lazy;
+  }
+
   @Override
   public synchronized T get() {
     if (failure != null) {

@@ -208,7 +208,10 @@ public final class StepRunner {
           new FieldChange("and " + (change.fields().size() - MOST_FIELDS) + " more", null, null));
     }
     return new PlannedChange(
-        change.object(), change.action().planned, fields.isEmpty() ? null : fields);
+        change.object(),
+        change.action().planned,
+        fields.isEmpty() ? null : fields,
+        change.partOf().orElse(null));
   }
 
   private @Nullable String shown(@Nullable String value) {

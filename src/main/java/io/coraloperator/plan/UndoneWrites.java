@@ -89,7 +89,7 @@ public final class UndoneWrites {
     return new Ruling(
         left.size() == parts.size()
             ? Optional.empty()
-            : Optional.of(change.drift().map(drift -> drift.leaving().apply(left)).orElse(change)),
+            : change.drift().map(drift -> drift.leaving().apply(left)).orElse(Optional.of(change)),
         Optional.of(problem(change, left)));
   }
 

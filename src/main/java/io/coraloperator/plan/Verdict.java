@@ -30,8 +30,10 @@ public record Verdict(Reason reason, String message) {
     if (planned > 0) {
       return new Verdict(
           Reason.CHANGES_PENDING,
-          "Plan mode: %s in status.plan. Set %s to Apply to go ahead."
-              .formatted(planned == 1 ? "1 change is" : planned + " changes are", modeField));
+          withNotes(
+              "Plan mode: %s in status.plan. Set %s to Apply to go ahead."
+                  .formatted(planned == 1 ? "1 change is" : planned + " changes are", modeField),
+              results));
     }
     return only(Result.Waiting.class, results)
         .map(Result.Waiting::waiting)

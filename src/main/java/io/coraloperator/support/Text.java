@@ -2,6 +2,12 @@ package io.coraloperator.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.lang3.Strings;
 
@@ -16,5 +22,24 @@ public final class Text {
   /** The first {@code digits} hex digits of the text's SHA-256. */
   public static String fingerprint(String text, int digits) {
     return DigestUtils.sha256Hex(text).substring(0, digits);
+  }
+
+  public static byte[] pack(String text) {
+    var packed = new ByteArrayOutputStream();
+    try (var gzip = new GZIPOutputStream(packed)) {
+      gzip.write(text.getBytes(UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return packed.toByteArray();
+  }
+
+  /** Only for what {@link #pack} gave, since it has no limit. */
+  public static String unpack(byte[] packed) {
+    try (var gzip = new GZIPInputStream(new ByteArrayInputStream(packed))) {
+      return of(gzip.readAllBytes());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

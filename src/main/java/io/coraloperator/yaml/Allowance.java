@@ -48,6 +48,16 @@ public final class Allowance {
   /** The same for a stream of YAML, in which an alias counts as all that it stands for. */
   void spend(Iterable<Event> yaml, String source) {
     var start = new Size(nodes, bytes);
+    count(yaml, source);
+    Size size = since(start);
+    MemoryBudget.reserve(
+        size.nodes() * MemoryBudget.PER_NODE + size.bytes() * MemoryBudget.PER_BYTE,
+        source,
+        reason);
+  }
+
+  /** Only counts, for a stream that is not built in this process. */
+  void count(Iterable<Event> yaml, String source) {
     Map<String, Size> anchors = new HashMap<>();
     Deque<Open> open = new ArrayDeque<>();
     for (Event event : yaml) {
@@ -73,11 +83,6 @@ public final class Allowance {
         default -> {}
       }
     }
-    Size size = since(start);
-    MemoryBudget.reserve(
-        size.nodes() * MemoryBudget.PER_NODE + size.bytes() * MemoryBudget.PER_BYTE,
-        source,
-        reason);
   }
 
   private static void name(Map<String, Size> anchors, @Nullable String anchor, Size size) {

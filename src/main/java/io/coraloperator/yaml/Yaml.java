@@ -1,6 +1,5 @@
 package io.coraloperator.yaml;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
@@ -8,20 +7,19 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import java.io.StringReader;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.yaml.snakeyaml.DumperOptions;
-import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
-import org.yaml.snakeyaml.events.Event;
-import org.yaml.snakeyaml.representer.Representer;
 
-/** YAML as helm and kubectl read it: version 1.1, with anchors and merges. */
+/**
+ * Reads and writes YAML within limits. What a doubtful scalar means is left to helm or the API
+ * server.
+ */
 public final class Yaml {
   public static final ObjectMapper JSON = new ObjectMapper();
 
@@ -29,6 +27,9 @@ public final class Yaml {
   private static final int SMALL_TEXT = 32 << 10;
 
   public static final int MOST_LEVELS = 100;
+
+  /** Where helm and kubectl cut a stream into documents. */
+  private static final Pattern SEPARATOR = Pattern.compile("(?m)^---[ \\t]*(#.*)?$");
 
   private Yaml() {}
 
@@ -42,70 +43,87 @@ public final class Yaml {
    * secret.
    */
   public static List<JsonNode> documents(String text, String source, Reason reason) {
-    var allowance = new Allowance(1_000_000, 32, "for one file", reason);
-    if (text.length() > SMALL_TEXT || text.contains("&")) {
-      return documents(text, source, allowance);
-    }
-    allowance.spend(text.length() / 16, text.length(), source);
-    return load(text, source, reason, _ -> {});
-  }
-
-  /** The same, as one of several texts that share an allowance. */
-  public static List<JsonNode> documents(String text, String source, Allowance allowance) {
-    return load(text, source, allowance.reason, events -> allowance.spend(events, source));
-  }
-
-  private static List<JsonNode> load(
-      String text, String source, Reason reason, Consumer<Iterable<Event>> check) {
-    var limits = new LoaderOptions();
-    limits.setCodePointLimit(32 << 20);
-    limits.setMaxAliasesForCollections(1000);
-    limits.setNestingDepthLimit(MOST_LEVELS);
-    var dumper = new DumperOptions();
-    var yaml =
-        new org.yaml.snakeyaml.Yaml(
-            new GoScalars.Values(limits),
-            new Representer(dumper),
-            dumper,
-            limits,
-            new GoScalars.Types());
     try {
-      List<JsonNode> documents = new ArrayList<>();
-      // YAML forbids the tabs that JSON may be indented with.
-      String spaced =
-          text.stripLeading().startsWith("{") ? text.replaceAll("(?m)^\\t+", " ") : text;
-      check.accept(yaml.parse(new StringReader(spaced)));
-      for (Object document : yaml.loadAll(spaced)) {
-        if (document != null) {
-          documents.add(tree(document, 0));
-        }
-      }
-      return documents;
+      return load(text, source, allowance(reason));
     } catch (MarkedYAMLException e) {
       throw new Problem(
           reason,
           "%s is not valid YAML at line %d, column %d. Correct it there."
               .formatted(
                   source, e.getProblemMark().getLine() + 1, e.getProblemMark().getColumn() + 1));
-    } catch (YAMLException | IllegalArgumentException | ClassCastException e) {
-      throw new Problem(
-          reason,
-          "%s is not YAML in UTF-8, or passes the limit of 1000 aliases or 100 levels. Correct it."
-              .formatted(source));
     }
   }
 
-  /** Every text is quoted, so it is read back as the same text. */
-  public static String write(JsonNode tree) {
-    var options = new DumperOptions();
-    options.setDefaultScalarStyle(DumperOptions.ScalarStyle.DOUBLE_QUOTED);
-    options.setSplitLines(false);
-    options.setAllowUnicode(false);
-    options.setNonPrintableStyle(DumperOptions.NonPrintableStyle.ESCAPE);
+  /**
+   * The same for a text that another program has accepted. That reads each document that this
+   * reader cannot.
+   */
+  public static List<JsonNode> documents(
+      String text, String source, Reason reason, Function<String, JsonNode> otherReader) {
     try {
-      return new org.yaml.snakeyaml.Yaml(options).dump(JSON.treeToValue(tree, Object.class));
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
+      return load(text, source, allowance(reason));
+    } catch (MarkedYAMLException inSomeDocument) {
+      Allowance allowance = allowance(reason);
+      List<JsonNode> documents = new ArrayList<>();
+      for (String document : split(text)) {
+        try {
+          documents.addAll(load(document, source, allowance));
+        } catch (MarkedYAMLException inThisOne) {
+          documents.add(otherReader.apply(document));
+        }
+      }
+      return documents;
+    }
+  }
+
+  /** The text of each document. */
+  public static List<String> split(String text) {
+    return List.of(SEPARATOR.split(text, -1));
+  }
+
+  /** Refuses aliases that expand past the allowance, before another program reads them. */
+  public static void limitAliases(String text, String source, Allowance allowance) {
+    try {
+      if (text.contains("&")) {
+        allowance.count(YamlReader.create().parse(new StringReader(text)), source);
+      }
+    } catch (YAMLException leftToThatProgram) {
+      // It has its own idea of what is valid, and runs within its own limits.
+    }
+  }
+
+  public static String write(JsonNode tree) {
+    return YamlWriter.write(tree);
+  }
+
+  private static Allowance allowance(Reason reason) {
+    return new Allowance(1_000_000, 32, "for one file", reason);
+  }
+
+  private static List<JsonNode> load(String text, String source, Allowance allowance) {
+    var yaml = YamlReader.create();
+    // YAML forbids the tabs that JSON may be indented with.
+    String spaced = text.stripLeading().startsWith("{") ? text.replaceAll("(?m)^\\t+", " ") : text;
+    try {
+      if (text.length() > SMALL_TEXT || text.contains("&")) {
+        allowance.spend(yaml.parse(new StringReader(spaced)), source);
+      } else {
+        allowance.spend(text.length() / 16, text.length(), source);
+      }
+      List<JsonNode> documents = new ArrayList<>();
+      for (Object document : yaml.loadAll(spaced)) {
+        if (document != null) {
+          documents.add(tree(document, 0));
+        }
+      }
+      return documents;
+    } catch (MarkedYAMLException atAPlace) {
+      throw atAPlace;
+    } catch (YAMLException | IllegalArgumentException | ClassCastException e) {
+      throw new Problem(
+          allowance.reason,
+          "%s is not YAML in UTF-8, or passes the limit of 1000 aliases or 100 levels. Correct it."
+              .formatted(source));
     }
   }
 
@@ -115,9 +133,14 @@ public final class Yaml {
     }
     return switch (value) {
       case null -> JSON.nullNode();
+      case BareWord word -> word;
       case Map<?, ?> map -> {
         ObjectNode object = JSON.createObjectNode();
-        map.forEach((key, entry) -> object.set(String.valueOf(key), tree(entry, depth + 1)));
+        map.forEach(
+            (key, entry) ->
+                object.set(
+                    key instanceof BareWord word ? word.asKey() : String.valueOf(key),
+                    tree(entry, depth + 1)));
         yield object;
       }
       case List<?> list ->

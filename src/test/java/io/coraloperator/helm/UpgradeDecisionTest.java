@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coraloperator.api.Api;
 import io.coraloperator.api.cluster.CoralCluster;
-import io.coraloperator.yaml.Yaml;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
@@ -16,7 +16,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class UpgradeDecisionTest {
   private static final Chart DECLARED =
-      new Chart("oci://charts.example.com", "agent", "2.0.0", "fleet", Optional::empty);
+      new Chart(
+          "oci://charts.example.com", "agent", "2.0.0", "fleet", Optional.empty(), Optional::empty);
 
   private static CoralCluster owner(String request) {
     var owner = new CoralCluster();
@@ -35,8 +36,8 @@ class UpgradeDecisionTest {
         new SecretBuilder().withNewMetadata().withCreationTimestamp("2027-01-01T00:00:00Z");
     if (parts[0].equals("ours")) {
       for (String label :
-          new ReleaseLabels(true, number, ReleaseLabels.attemptOf(owner("first")), "", "agent")
-              .text()
+          new ReleaseLabels(true, number, ReleaseLabels.attemptOf(owner("first")), "", "", "")
+              .text(Map.of())
               .split(",", -1)) {
         record.addToLabels(
             StringUtils.substringBefore(label, "="), StringUtils.substringAfter(label, "="));
@@ -51,7 +52,9 @@ class UpgradeDecisionTest {
             new Revision.StoredChart(new Revision.Metadata("agent", parts[1])),
             null,
             null,
-            null));
+            null,
+            null),
+        _ -> List.of());
   }
 
   @ParameterizedTest(name = "{0}")
@@ -75,7 +78,12 @@ class UpgradeDecisionTest {
     List<Revision> all =
         IntStream.range(0, each.length).mapToObj(n -> revision(n + 1, each[n])).toList();
     var history =
-        new UpgradeDecision.History() {
+        new UpgradeDecision.Past() {
+          @Override
+          public Optional<Revision> lastRolledOutBefore(Revision revision) {
+            return before(revision);
+          }
+
           @Override
           public Optional<Revision> before(Revision revision) {
             return all.stream().filter(it -> it.number() == revision.number() - 1).findFirst();
@@ -93,8 +101,7 @@ class UpgradeDecisionTest {
         };
 
     var decision =
-        new UpgradeDecision(
-            DECLARED, () -> Values.of(Yaml.JSON.createObjectNode()), owner(request), history);
+        new UpgradeDecision(revision -> revision.hasVersionOf(DECLARED), owner(request), history);
 
     assertThat(decision.stateOf(all.getLast()).getClass().getSimpleName())
         .as(rule)

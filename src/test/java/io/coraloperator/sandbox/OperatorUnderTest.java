@@ -32,6 +32,11 @@ public interface OperatorUnderTest {
   /** The arguments of each helm process that it has started, over every start. */
   List<String> helmRuns();
 
+  /** The same without the pulls, which a requested reconcile repeats. */
+  default List<String> helmRunsButPulls() {
+    return helmRuns().stream().filter(run -> !run.matches("(pull|repo) .*")).toList();
+  }
+
   /** In Prometheus's text format. */
   String metrics();
 

@@ -2,7 +2,7 @@ package io.coraloperator.sandbox;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.coraloperator.helm.Values;
+import io.coraloperator.helm.values.Values;
 import io.coraloperator.sandbox.http.Call;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.http.Traffic;
@@ -123,11 +123,21 @@ public abstract class SandboxTest {
             .formatted(kind, name, spec.tree()));
   }
 
-  /** Each entry of status.plan, as its action and its object. */
+  /** Each entry of status.plan, as its action and its object, but for the objects of releases. */
   protected static List<String> plan(KubeObject resource) {
+    return planned(resource, false);
+  }
+
+  /** The same for the objects of releases. */
+  protected static List<String> plannedObjects(KubeObject resource) {
+    return planned(resource, true);
+  }
+
+  private static List<String> planned(KubeObject resource, boolean ofRelease) {
     return resource
         .at("/status/plan")
         .valueStream()
+        .filter(change -> change.has("partOf") == ofRelease)
         .map(change -> change.path("action").asText() + " " + change.path("object").asText())
         .toList();
   }

@@ -58,10 +58,10 @@ abstract class AddonTest extends EksSandboxTest {
 
   void assertSettled(KubeObject... addons) {
     var mark = traffic.mark();
-    int runs = operator().helmRuns().size();
+    int runs = operator().helmRunsButPulls().size();
     Stream.of(addons).forEach(this::reconcile);
     assertThat(writesSince(mark)).isEmpty();
-    assertThat(operator().helmRuns()).hasSize(runs);
+    assertThat(operator().helmRunsButPulls()).hasSize(runs);
     Stream.of(addons).forEach(this::awaitReady);
   }
 

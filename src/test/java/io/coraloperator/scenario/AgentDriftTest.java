@@ -17,7 +17,7 @@ class AgentDriftTest extends AgentTest {
   @Test
   void repairsObjectsWithoutHelmAndSaysWhatHadChanged() {
     var cluster = readyCluster("");
-    var helmRuns = operator().helmRuns();
+    var helmRuns = operator().helmRunsButPulls();
     var role = target.object("rbac.authorization.k8s.io/v1", "ClusterRole", "", "zoorik-agent");
     var rules = role.at("/rules");
     var service = inAgentNamespace("Service", "zoorik-agent-webhook");
@@ -44,7 +44,7 @@ class AgentDriftTest extends AgentTest {
         cluster,
         "DriftRepaired",
         "containers[agent].image: other/agent:1 -> ghcr.io/getzoorik/coral/agent:");
-    assertThat(operator().helmRuns()).isEqualTo(helmRuns);
+    assertThat(operator().helmRunsButPulls()).isEqualTo(helmRuns);
     awaitReady(cluster.edit("spec: {agent: {chart: {version: 1.1.0}}}"));
   }
 

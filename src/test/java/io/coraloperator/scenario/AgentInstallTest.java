@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.coraloperator.sandbox.EndToEnd;
 import io.coraloperator.sandbox.registry.Registry;
 import io.fabric8.kubernetes.api.model.Condition;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -69,7 +70,7 @@ class AgentInstallTest extends AgentTest {
         readyCluster(
             "agent: {values: {agent: {resources: {requests: {cpu: 0.5, memory: 1024Mi}, limits: {memory: 2048Mi}}}, big: 12345678901, none: null, empty: {}}}");
     var mark = traffic.mark();
-    var helmRuns = operator().helmRuns();
+    var helmRuns = operator().helmRunsButPulls();
 
     IntStream.range(0, 10).forEach(_ -> reconcile(cluster));
     var version = cluster.at("/metadata/resourceVersion");
@@ -85,7 +86,10 @@ class AgentInstallTest extends AgentTest {
     reconcile(cluster);
 
     assertThat(writesSince(mark)).isEmpty();
-    assertThat(operator().helmRuns()).isEqualTo(helmRuns);
+    assertThat(operator().helmRunsButPulls()).isEqualTo(helmRuns);
+    var withPulls = operator().helmRuns();
+    letPass(Duration.ofMinutes(25));
+    assertThat(operator().helmRuns()).isEqualTo(withPulls);
     assertThat(revisions()).containsExactly("deployed");
 
     awaitReady(cluster.edit("spec: {agent: {values: {scrapeIntervalSeconds: 60}}}"));
@@ -102,7 +106,7 @@ class AgentInstallTest extends AgentTest {
                 repository.add(sandbox.registry().pack(Registry.AGENT_CHART, version, version)));
     var cluster =
         cluster("prod", "agent: {chart: {repository: '%s/'}}".formatted(repository.httpsUrl()));
-    assertThat(awaitReason(cluster, "ChartNotFound").getMessage()).contains("pullSecretRef");
+    assertThat(awaitReason(cluster, "ChartAccessDenied").getMessage()).contains("pullSecretRef");
 
     secret(
         "login",

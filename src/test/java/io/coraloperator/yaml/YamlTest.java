@@ -45,8 +45,8 @@ class YamlTest {
 
     var allowance = new Allowance(20, 1, "in all", Reason.INVALID_VALUES);
     var elevenNodes = "a: &a [1, 2, 3]\nb: *a";
-    assertThat(Yaml.documents(elevenNodes, "The first", allowance)).hasSize(1);
-    assertThatThrownBy(() -> Yaml.documents(elevenNodes, "The second", allowance))
+    Yaml.limitAliases(elevenNodes, "The first", allowance);
+    assertThatThrownBy(() -> Yaml.limitAliases(elevenNodes, "The second", allowance))
         .hasMessageStartingWith("The second passes the limit of 20 keys and values in all");
   }
 

@@ -29,6 +29,9 @@ public record AccountSpec(
         @JsonPropertyDescription(
             "Patterns of the ARNs of existing IAM roles that a manifest may name. Empty allows none.")
         List<String> allowedRoles,
+    @JsonPropertyDescription(
+            "Patterns of the resource ids of existing Azure managed identities that a manifest may name. Unset or empty allows none.")
+        @Nullable List<String> allowedIdentities,
     @Default("{}")
         @Size(max = 40)
         @JsonPropertyDescription("Tags for everything that the operator creates.")
@@ -60,6 +63,10 @@ public record AccountSpec(
   /** IAM names ignore case. */
   public boolean allowsRole(String roleArn) {
     return matches(allowedRoles, roleArn, Glob.IGNORING_CASE);
+  }
+
+  public boolean allowsIdentity(String resourceId) {
+    return allowedIdentities != null && matches(allowedIdentities, resourceId, Glob.IGNORING_CASE);
   }
 
   /** Rights over a whole compartment reach past allowedClusters, so that takes the owner's word. */

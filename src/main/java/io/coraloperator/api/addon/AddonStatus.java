@@ -27,6 +27,8 @@ public record AddonStatus(
     @JsonPropertyDescription("The version that managed.version stands for.")
         @Nullable String resolvedVersion,
     @JsonPropertyDescription("The add-on's IAM role.") @Nullable String roleArn,
+    @JsonPropertyDescription("The managed identity on which the add-on has a federated credential.")
+        @Nullable String managedIdentity,
     @JsonPropertyDescription("The API server in which the release is.") @Nullable String endpoint,
     @JsonPropertyDescription("The Helm release, once this resource manages it.")
         @Nullable ReleaseRecord release,
@@ -39,7 +41,8 @@ public record AddonStatus(
     implements ManagedStatus {
   public static final AddonStatus NONE =
       new AddonStatus(
-          null, null, null, null, null, null, null, null, null, null, null, null, null, null, null);
+          null, null, null, null, null, null, null, null, null, null, null, null, null, null, null,
+          null);
 
   @Override
   public boolean showsWork() {

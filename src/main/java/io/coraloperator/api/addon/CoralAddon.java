@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 @Version(Api.VERSION)
 @Categories(Api.CATEGORY)
 @JsonClassDescription(
-    "One add-on of a CoralCluster: a managed EKS add-on, a core service, priority classes or DNS mappings.")
+    "One add-on of a CoralCluster: a managed EKS add-on, a core service, any Helm chart, priority classes or DNS mappings.")
 @AdditionalPrinterColumn(name = "Cluster", jsonPath = ".spec.clusterRef.name")
 @AdditionalPrinterColumn(name = "Addon", jsonPath = ".status.addon")
 @AdditionalPrinterColumn(name = "Version", jsonPath = ".status.version")
@@ -55,6 +55,10 @@ public class CoralAddon extends CustomResource<AddonSpec, AddonStatus> implement
 
   @Override
   public String claimed() {
+    if (getSpec().helm() != null) {
+      ReleaseSpec.Place release = getSpec().helmRelease();
+      return "the Helm release " + release.namespace() + "/" + release.name();
+    }
     return (getSpec().managed() == null ? "the add-on " : "the EKS add-on ")
         + getSpec().addonName();
   }

@@ -2,6 +2,7 @@ package io.coraloperator.api.cluster;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.api.IgnoredDrift;
 import io.coraloperator.api.InlineValues;
 import io.coraloperator.api.SecretKeyRef;
 import io.coraloperator.api.ValuesSource;
@@ -36,7 +37,9 @@ public record AgentSpec(
     @Default("[]")
         @Size(max = 32)
         @JsonPropertyDescription("Secrets and ConfigMaps with Helm values; later ones win.")
-        List<ValuesSource> valuesFrom) {
+        List<ValuesSource> valuesFrom,
+    @Size(max = 64) @JsonPropertyDescription(IgnoredDrift.DESCRIPTION)
+        @Nullable List<IgnoredDrift> ignoreDrift) {
 
   /** Plain http is for loopback alone. */
   public static final String CONTROL_PLANE_URL =

@@ -2,16 +2,17 @@ package io.coraloperator.cloud.addon;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.Api;
+import io.coraloperator.api.ClusterPart;
 import io.coraloperator.api.FieldChange;
 import io.coraloperator.api.addon.AddonSpec;
 import io.coraloperator.api.addon.CoralAddon;
 import io.coraloperator.api.cluster.ClusterId;
-import io.coraloperator.api.nodepool.CoralNodePool;
 import io.coraloperator.cloud.Cloud;
 import io.coraloperator.cloud.ClusterConnection;
+import io.coraloperator.helm.Helm;
 import io.coraloperator.kube.LiveObjects;
-import io.coraloperator.kube.ObjectDiff;
 import io.coraloperator.kube.ObjectId;
+import io.coraloperator.kube.diff.Differences;
 import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Problem;
@@ -28,17 +29,22 @@ import java.util.function.Supplier;
 /**
  * A CoralAddon and its cluster, for one reconcile.
  *
- * @param pools those of this real cluster, under any of its CoralClusters. Once they have been
- *     asked for, a change to one wakes the add-on
+ * @param parts the add-ons and pools of this real cluster, under any of its CoralClusters. Once
+ *     they have been asked for, a change to one wakes the add-on
  * @param charts the chart of each core service, by its add-on's name
  */
 public record AddonContext(
     CoralAddon resource,
     ClusterConnection cluster,
     LiveObjects live,
-    Supplier<List<CoralNodePool>> pools,
+    Helm helm,
+    Supplier<List<ClusterPart>> parts,
     Map<String, UpstreamChart> charts,
     RunContext run) {
+
+  public <P extends ClusterPart> List<P> parts(Class<P> kind) {
+    return parts.get().stream().filter(kind::isInstance).map(kind::cast).toList();
+  }
 
   public AddonSpec spec() {
     return resource.getSpec();
@@ -89,7 +95,9 @@ public record AddonContext(
           ObjectNode wanted = JsonBuilder.object(id).set("metadata.labels", labels).node();
           Optional<ObjectNode> found = live.get(id);
           List<FieldChange> fields =
-              found.map(namespace -> ObjectDiff.between(wanted, namespace)).orElse(List.of());
+              found
+                  .map(namespace -> Differences.inDeclaredFields(namespace, wanted))
+                  .orElse(List.of());
           return found.isPresent() && fields.isEmpty()
               ? Finding.FINE
               : Finding.needed(

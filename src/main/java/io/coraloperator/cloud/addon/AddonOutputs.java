@@ -10,6 +10,7 @@ public final class AddonOutputs {
   public @Nullable String version;
   public @Nullable String resolvedVersion;
   public @Nullable String roleArn;
+  public @Nullable String managedIdentity;
   public @Nullable String endpoint;
   public @Nullable ReleaseRecord release;
   public AddonStatus.@Nullable Request lastRequest;
@@ -19,6 +20,7 @@ public final class AddonOutputs {
     version = last.version();
     resolvedVersion = last.resolvedVersion();
     roleArn = last.roleArn();
+    managedIdentity = last.managedIdentity();
     endpoint = last.endpoint();
     release = last.release();
     lastRequest = last.lastRequest();

@@ -8,8 +8,8 @@ import io.coraloperator.api.addon.DnsMappingSpec;
 import io.coraloperator.api.addon.PriorityClassSpec;
 import io.coraloperator.coral.VendorNames;
 import io.coraloperator.kube.LiveObjects;
-import io.coraloperator.kube.ObjectDiff;
 import io.coraloperator.kube.ObjectId;
+import io.coraloperator.kube.diff.Differences;
 import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Problem;
@@ -163,7 +163,7 @@ public final class PlainObjects implements Addon {
     Runnable apply = () -> live.apply(id, wanted, Api.OPERATOR);
     Optional<ObjectNode> found = live.get(id);
     List<FieldChange> fields =
-        ObjectDiff.between(wanted, found.orElseGet(() -> JsonBuilder.object(id).node()));
+        Differences.inDeclaredFields(found.orElseGet(() -> JsonBuilder.object(id).node()), wanted);
     if (found.isEmpty()) {
       return Finding.needed(Change.create(live.describe(id), fields, apply));
     }

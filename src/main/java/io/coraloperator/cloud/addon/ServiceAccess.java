@@ -1,9 +1,10 @@
 package io.coraloperator.cloud.addon;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.plan.Step;
 import io.coraloperator.plan.Steps;
 
-/** What a service needs of its cluster's cloud, for one reconcile. */
+/** What a service, or any other chart, needs of its cluster's cloud, for one reconcile. */
 public interface ServiceAccess {
   /**
    * Refuses the service's fields that are for another cloud. A removal does not ask, so they hold
@@ -26,7 +27,10 @@ public interface ServiceAccess {
   default void check() {}
 
   /** Sets this cloud's values, over the service's common ones. It only reads. */
-  void values(JsonBuilder values);
+  default void values(JsonBuilder values) {}
+
+  /** Refuses free values that reach past the account's limits. */
+  default void checkValues(JsonNode values) {}
 
   /**
    * Adds what must exist before the release does, and gives the step that holds once it all does.
@@ -40,6 +44,9 @@ public interface ServiceAccess {
 
   /** Adds what clears away a former identity, once no pod uses it. */
   default void retire(Steps steps, Step rolledOut) {}
+
+  /** Reads what {@link #remove} needs of the release's objects, before they go. */
+  default void recall() {}
 
   /** Adds what removes all that {@link #prepare} made. The cluster may be gone. */
   void remove(Steps steps, Step uninstalled);

@@ -1,5 +1,7 @@
 package io.coraloperator.cloud.addon;
 
+import io.coraloperator.api.addon.AddonSpec;
+import io.coraloperator.api.addon.ReleaseSpec;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.Set;
 
@@ -24,5 +26,9 @@ public record UpstreamChart(
 
   public String workloadKind() {
     return HasMetadata.getKind(workload);
+  }
+
+  public ReleaseSpec.Place placeIn(AddonSpec spec) {
+    return spec.place(namespace, chart, _ -> chart);
   }
 }

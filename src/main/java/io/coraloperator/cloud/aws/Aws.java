@@ -13,6 +13,7 @@ import io.coraloperator.cloud.CloudTraffic;
 import io.coraloperator.cloud.Throttle;
 import io.coraloperator.cloud.addon.Addon;
 import io.coraloperator.cloud.addon.AddonContext;
+import io.coraloperator.cloud.addon.InstalledChart;
 import io.coraloperator.cloud.addon.InstalledService;
 import io.coraloperator.cloud.addon.ServiceAccess;
 import io.coraloperator.cloud.agent.AgentIdentity;
@@ -128,6 +129,11 @@ public final class Aws implements Cloud {
   @Override
   public Optional<ServiceAccess> serviceAccess(InstalledService service) {
     return EksAddons.access(service);
+  }
+
+  @Override
+  public Optional<ServiceAccess> chartAccess(InstalledChart chart) {
+    return Optional.of(EksAddons.chartAccess(chart));
   }
 
   @Override

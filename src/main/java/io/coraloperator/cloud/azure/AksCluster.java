@@ -62,7 +62,11 @@ public final class AksCluster implements CloudCluster {
 
   /** Those in the cluster's resource group. */
   public ManagedIdentities identities() {
-    return clients.identities(declaredId);
+    return identities(declaredId.subscription(), declaredId.resourceGroup());
+  }
+
+  public ManagedIdentities identities(String subscription, String group) {
+    return clients.identities(subscription, group);
   }
 
   public RoleDefinitions roles() {

@@ -17,7 +17,10 @@ import io.coraloperator.cloud.Cloud;
 import io.coraloperator.cloud.CloudCluster;
 import io.coraloperator.cloud.CloudTraffic;
 import io.coraloperator.cloud.Pace;
+import io.coraloperator.cloud.addon.InstalledChart;
+import io.coraloperator.cloud.addon.ServiceAccess;
 import io.coraloperator.cloud.agent.AgentIdentity;
+import io.coraloperator.cloud.azure.addon.AksChartAccess;
 import io.coraloperator.cloud.azure.agent.AksIdentity;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
@@ -108,6 +111,11 @@ public final class Azure implements Cloud {
         new AgentIdentity.Provider(
             AksIdentity.CLIENT_ANNOTATION,
             (situation, id) -> new AksIdentity(situation, (ClusterId.Aks) id)));
+  }
+
+  @Override
+  public Optional<ServiceAccess> chartAccess(InstalledChart chart) {
+    return Optional.of(new AksChartAccess(chart));
   }
 
   @Override

@@ -84,16 +84,16 @@ final class AzureAccount {
     return new AksApi(arm, client, id);
   }
 
-  ManagedIdentities identities(ClusterId.Aks id) {
+  ManagedIdentities identities(String subscription, String group) {
     var client =
         msi.computeIfAbsent(
-            id.subscription(),
-            subscription ->
+            subscription,
+            _ ->
                 new ManagedServiceIdentityClientBuilder()
                     .endpoint(signIn.resourceManager)
                     .pipeline(pipeline)
                     .subscriptionId(subscription)
                     .buildClient());
-    return new ManagedIdentities(arm, client, id.resourceGroup());
+    return new ManagedIdentities(arm, client, group);
   }
 }

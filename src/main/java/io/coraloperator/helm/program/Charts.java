@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.github.benmanes.caffeine.cache.AsyncCache;
+import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
 import com.github.benmanes.caffeine.cache.RemovalCause;
 import io.coraloperator.helm.Chart;
+import io.coraloperator.helm.Helm;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
@@ -15,20 +17,24 @@ import io.coraloperator.plan.StillWaiting;
 import io.coraloperator.plan.Waits;
 import io.coraloperator.yaml.Yaml;
 import jakarta.inject.Singleton;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
 
 /** Pulls a chart once per repository, name, version and credential. */
@@ -45,14 +51,22 @@ final class Charts {
   /** Long enough for the reconciles that stopped waiting to come back and see it. */
   private static final Duration LATE_FAILURE_SHARED_FOR = Duration.ofSeconds(20);
 
+  private static final Pattern DENIED =
+      Pattern.compile("(?i)(: |code )40[13]\\b|unauthorized|denied|credential");
+
   private static final Pattern FINAL =
+      Pattern.compile("(?i)not found|no chart|(: |code )404\\b|not a valid chart|invalid|MiB of");
+
+  /** Helm says "not a valid chart repository or cannot be reached" for these too. */
+  private static final Pattern UNREACHABLE =
       Pattern.compile(
-          "(?i)not found|no chart|\\b40[134]\\b|unauthorized|denied|credential|x509|not a valid chart|invalid|MiB of");
+          "(?i)time(d )?out|deadline exceeded|connection re(fused|set)|no such host|x509|\\bEOF\\b|(: |code )(429|5\\d\\d)\\b");
 
   private record Key(String repository, String name, String version, Optional<Chart.Login> login) {}
 
   private sealed interface Pull {
-    record Kept(Scratch.Workspace folder, int mebibytes) implements Pull {
+    record Kept(Scratch.Workspace folder, int mebibytes, String content, Instant askedAt)
+        implements Pull {
       Path archive() {
         return folder.dir().resolve("chart.tgz");
       }
@@ -71,33 +85,29 @@ final class Charts {
   /** For each pull under way, when reconciles stop waiting for it. */
   private final Map<Key, Instant> patienceEnds = new ConcurrentHashMap<>();
 
-  private final AsyncCache<Key, Pull> pulls =
-      Caffeine.newBuilder()
-          .executor(Thread::startVirtualThread)
-          // In MiB, well within the pod's temporary folder.
-          .maximumWeight(512)
-          .<Key, Pull>weigher((_, pull) -> pull instanceof Pull.Kept kept ? kept.mebibytes() : 1)
-          .expireAfter(
-              Expiry.<Key, Pull>creating(
-                  (_, pull) ->
-                      switch (pull) {
-                        case Pull.Kept _ -> Duration.ofDays(3650);
-                        case Pull.Failed failed when failed.late() -> LATE_FAILURE_SHARED_FOR;
-                        case Pull.TooLarge _ -> LATE_FAILURE_SHARED_FOR;
-                        case Pull.TurnedAway _ -> Duration.ZERO;
-                        case Pull.Failed _ -> FAILURE_SHARED_FOR;
-                      }))
-          .removalListener((@Nullable Key _, @Nullable Pull pull, RemovalCause _) -> discard(pull))
-          .buildAsync();
+  private final AsyncCache<Key, Pull> pulls;
 
-  Charts(HelmProcess helm, Scratch scratch) {
+  /**
+   * When each request for a reconcile was first seen. A fleet that is asked together shares one
+   * pull.
+   */
+  private final Cache<String, Instant> requests = Caffeine.newBuilder().maximumSize(20_000).build();
+
+  Charts(HelmProcess helm, Scratch scratch, InstantSource clock) {
+    this.pulls = cache(clock);
     this.scratch = scratch;
     this.helm = helm;
   }
 
-  Path archive(Chart chart) {
+  Helm.Archive archive(Chart chart) {
     Optional<Chart.Login> login = chart.login().get();
     var key = new Key(chart.repository(), chart.name(), chart.version(), login);
+    chart
+        .request()
+        .ifPresent(
+            request ->
+                dropIfOlderThan(
+                    requests.get(chart.tenant() + " " + request, _ -> Instant.now()), key));
     Instant lateFrom = Instant.now().plus(PATIENCE);
     CompletableFuture<Pull> pull =
         pulls.get(
@@ -112,7 +122,7 @@ final class Charts {
             });
     Instant end = patienceEnds.getOrDefault(key, lateFrom);
     return switch (Waits.mayHang(() -> await(pull, end, chart))) {
-      case Pull.Kept kept -> kept.archive();
+      case Pull.Kept kept -> new Helm.Archive(kept.archive(), kept.content());
       case Pull.TurnedAway(Slots.Crowded crowded) when crowded.byItsLike ->
           throw new StillWaiting(
               Finding.waiting(
@@ -127,9 +137,16 @@ final class Charts {
       case Pull.TooLarge _ ->
           throw new Problem(
               Reason.CHART_NOT_FOUND,
-              "The archive of the chart %s at %s passes the limit of 16 MiB. Name another chart, or package it with fewer files."
+              "The archive of the chart %s at %s passes the limit of 16 MiB, or 100 MiB unpacked. Name another chart, or package it with fewer files."
                   .formatted(chart, chart.repository()));
-      case Pull.Failed(String said, var _) when FINAL.matcher(said).find() ->
+      case Pull.Failed(String said, var _)
+          when DENIED.matcher(said).find() && !UNREACHABLE.matcher(said).find() ->
+          throw new Problem(
+              Reason.CHART_ACCESS_DENIED,
+              "%s refuses to serve the chart %s. Name a Secret with a user who may pull it in pullSecretRef, and check the repository's name; the operator keeps trying. Helm said: %s"
+                  .formatted(chart.repository(), chart, said));
+      case Pull.Failed(String said, var _)
+          when FINAL.matcher(said).find() && !UNREACHABLE.matcher(said).find() ->
           throw new Problem(
               Reason.CHART_NOT_FOUND,
               "The chart %s cannot be pulled from %s. Check its repository, name, version and pullSecretRef. Helm said: %s"
@@ -140,6 +157,16 @@ final class Charts {
               "%s did not serve the chart %s; trying again. Helm said: %s"
                   .formatted(chart.repository(), chart, said));
     };
+  }
+
+  private void dropIfOlderThan(Instant request, Key key) {
+    CompletableFuture<Pull> last = pulls.getIfPresent(key);
+    if (last != null
+        && last.state() == Future.State.SUCCESS
+        && last.resultNow() instanceof Pull.Kept kept
+        && kept.askedAt().isBefore(request)) {
+      pulls.asMap().remove(key, last);
+    }
   }
 
   private static Pull await(CompletableFuture<Pull> pull, Instant end, Chart chart) {
@@ -160,7 +187,8 @@ final class Charts {
 
   private static void discard(@Nullable Pull pull) {
     if (pull instanceof Pull.Kept kept) {
-      kept.folder().close();
+      // A reconcile may have been given its path a moment ago.
+      CompletableFuture.delayedExecutor(10, TimeUnit.SECONDS).execute(kept.folder()::close);
     }
   }
 
@@ -180,10 +208,19 @@ final class Charts {
               .toList());
       try (Stream<Path> files = Files.list(destination)) {
         Path pulled = files.findFirst().orElseThrow();
-        if (Files.size(pulled) > LARGEST_BYTES) {
+        Optional<String> content =
+            Files.size(pulled) > LARGEST_BYTES
+                ? Optional.empty()
+                : ChartContent.fingerprint(pulled);
+        if (content.isEmpty()) {
           return new Pull.TooLarge();
         }
-        var kept = new Pull.Kept(scratch.workspace(), (int) (Files.size(pulled) >> 20) + 1);
+        var kept =
+            new Pull.Kept(
+                scratch.workspace(),
+                (int) (Files.size(pulled) >> 20) + 1,
+                content.get(),
+                lateFrom.minus(PATIENCE));
         Files.move(pulled, kept.archive());
         return kept;
       }
@@ -191,6 +228,8 @@ final class Charts {
       return new Pull.Failed(failure.said(), Instant.now().isAfter(lateFrom));
     } catch (Slots.Crowded crowded) {
       return new Pull.TurnedAway(crowded);
+    } catch (ZipException | EOFException damaged) {
+      return new Pull.Failed("its archive is not a valid chart", false);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -224,5 +263,26 @@ final class Charts {
         "--repository-config=" + workspace.write("repositories.yaml", Yaml.write(config));
     helm.pull(workspace, chart, List.of("repo", "update", repositories));
     return List.of(repositories, "source/" + chart.name());
+  }
+
+  private static AsyncCache<Key, Pull> cache(InstantSource clock) {
+    return Caffeine.newBuilder()
+        .executor(Thread::startVirtualThread)
+        // In MiB, well within the pod's temporary folder.
+        .maximumWeight(512)
+        .<Key, Pull>weigher((_, pull) -> pull instanceof Pull.Kept kept ? kept.mebibytes() : 1)
+        .expireAfter(
+            Expiry.<Key, Pull>creating(
+                (_, pull) ->
+                    switch (pull) {
+                      case Pull.Kept _ -> Duration.ofDays(3650);
+                      case Pull.Failed failed when failed.late() -> LATE_FAILURE_SHARED_FOR;
+                      case Pull.TooLarge _ -> LATE_FAILURE_SHARED_FOR;
+                      case Pull.TurnedAway _ -> Duration.ZERO;
+                      case Pull.Failed _ -> FAILURE_SHARED_FOR;
+                    }))
+        .removalListener((@Nullable Key _, @Nullable Pull pull, RemovalCause _) -> discard(pull))
+        .ticker(() -> TimeUnit.MILLISECONDS.toNanos(clock.millis()))
+        .buildAsync();
   }
 }

@@ -11,6 +11,7 @@ import io.coraloperator.support.Text;
 import io.coraloperator.support.Trust;
 import jakarta.inject.Singleton;
 import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -56,6 +57,10 @@ final class HelmProcess {
     }
   }
 
+  /** What an idle helm waits for, and whether that is a hook. */
+  record Awaited(String what, boolean hook) {}
+
+  final Duration hookDeadline;
   private final Slots slots;
   private final Duration deadline;
   private final int mostMebibytes;
@@ -67,12 +72,15 @@ final class HelmProcess {
       @ConfigProperty(name = "coral.helm.program", defaultValue = "helm") String program,
       @ConfigProperty(name = "coral.helm.processes", defaultValue = "4") int processes,
       @ConfigProperty(name = "coral.helm.deadline", defaultValue = "2m") Duration deadline,
+      @ConfigProperty(name = "coral.helm.hook-deadline", defaultValue = "14m")
+          Duration hookDeadline,
       @ConfigProperty(name = "coral.helm.memory-mib", defaultValue = "256") int mostMebibytes) {
     this.trust = trust;
     this.program = program;
     this.slots =
         new Slots(processes, Math.max(2, processes) * 512L * mostMebibytes, InstantSource.system());
     this.deadline = deadline;
+    this.hookDeadline = hookDeadline;
     this.mostMebibytes = mostMebibytes;
   }
 
@@ -80,17 +88,30 @@ final class HelmProcess {
   void pull(Scratch.Workspace workspace, Chart chart, List<String> arguments)
       throws Failure, Slots.Crowded {
     var shares = List.of(new Slots.Share(chart.repository(), 2), new Slots.Share(chart.host(), 6));
-    execute(new Slots.Demand(shares, true), workspace, arguments, () -> "the repository");
+    execute(
+        new Slots.Demand(shares, true),
+        workspace,
+        arguments,
+        () -> new Awaited("the repository", false));
+  }
+
+  /** Works on local files alone. */
+  void read(Scratch.Workspace workspace, List<String> arguments) throws Failure, Slots.Crowded {
+    execute(
+        new Slots.Demand(List.of(), true),
+        workspace,
+        arguments,
+        () -> new Awaited("its files", false));
   }
 
   /**
-   * Changes a release.
+   * Changes a release, or tries to in a dry run.
    *
    * @param like the same for runs that would wait for the same hooks
    * @param awaited is asked, if helm is idle for long, what it waits for
    */
   void run(
-      Scratch.Workspace workspace, String like, List<String> arguments, Supplier<String> awaited)
+      Scratch.Workspace workspace, String like, List<String> arguments, Supplier<Awaited> awaited)
       throws Failure, Slots.Crowded {
     var shares = List.of(new Slots.Share(like, slots.waitingRoom()));
     execute(new Slots.Demand(shares, false), workspace, arguments, awaited);
@@ -100,14 +121,20 @@ final class HelmProcess {
       Slots.Demand demand,
       Scratch.Workspace workspace,
       List<String> arguments,
-      Supplier<String> awaited)
+      Supplier<Awaited> awaited)
       throws Failure, Slots.Crowded {
-    Path output = workspace.dir().resolve("output");
+    Path output = workspace.dir().resolve("errors");
     var builder =
         new ProcessBuilder(Stream.concat(Stream.of(program), arguments.stream()).toList())
             .directory(workspace.dir().toFile())
-            .redirectErrorStream(true)
-            .redirectOutput(output.toFile());
+            .redirectError(output.toFile())
+            .redirectOutput(workspace.output().toFile());
+    if (arguments.getFirst().equals("repo")) {
+      // It prints why an index could not be read with its ordinary output.
+      builder
+          .redirectOutput(Redirect.appendTo(output.toFile()))
+          .redirectError(Redirect.appendTo(output.toFile()));
+    }
     Map<String, String> environment = builder.environment();
     environment.keySet().retainAll(Set.of("PATH"));
     environment.put("HOME", workspace.dir().toString());
@@ -126,7 +153,7 @@ final class HelmProcess {
       Process helm = builder.start();
       try {
         helm.getOutputStream().close();
-        supervise(helm, slot, output, awaited);
+        supervise(helm, slot, output, workspace.output(), awaited);
         if (helm.exitValue() != 0) {
           String said =
               Text.of(Files.readAllBytes(output))
@@ -147,19 +174,33 @@ final class HelmProcess {
     }
   }
 
-  private void supervise(Process helm, Slots.Slot slot, Path output, Supplier<String> awaited)
+  private void supervise(
+      Process helm, Slots.Slot slot, Path errors, Path output, Supplier<Awaited> awaited)
       throws Failure, IOException, InterruptedException {
-    Instant end = Instant.now().plus(deadline);
-    Instant lastAtWork = Instant.now();
+    Instant start = Instant.now();
+    Duration limit = deadline;
+    Instant lastAtWork = start;
     Duration lastCpu = Duration.ZERO;
     String cause = "";
-    while (!helm.waitFor(50, TimeUnit.MILLISECONDS) || Files.size(output) > MOST_OUTPUT_BYTES) {
-      if (Instant.now().isAfter(end)) {
-        throw new Failure(
-            "helm was stopped at its limit of %d s%s".formatted(deadline.toSeconds(), cause));
+    while (!helm.waitFor(50, TimeUnit.MILLISECONDS) || Files.size(errors) > MOST_OUTPUT_BYTES) {
+      if (Instant.now().isAfter(start.plus(limit))) {
+        Awaited now = awaited.get();
+        if (!now.hook() || limit.compareTo(hookDeadline) >= 0) {
+          throw new Failure(
+              "helm was stopped at its limit of %d s%s"
+                  .formatted(
+                      limit.toSeconds(),
+                      now.hook() ? " while it waited for " + now.what() : cause));
+        }
+        limit = hookDeadline;
       }
-      if (Files.size(output) > MOST_OUTPUT_BYTES) {
-        throw new Failure("helm was stopped at its limit of 8 MiB of output");
+      // The record that a dry run prints holds the whole chart, and may be as large as a stored
+      // one.
+      if (Files.size(errors) > MOST_OUTPUT_BYTES
+          || output.toFile().length() > 4 * MOST_OUTPUT_BYTES) {
+        throw new Failure(
+            "helm was stopped at its limit of %d MiB of output"
+                .formatted(Files.size(errors) > MOST_OUTPUT_BYTES ? 8 : 32));
       }
       long resident = residentKibibytes(helm);
       if (resident > mostMebibytes * 1024L) {
@@ -183,7 +224,7 @@ final class HelmProcess {
         slot.stepAside();
       }
       if (cause.isEmpty() && (greedy || idle.compareTo(REPORT_AFTER) > 0)) {
-        String what = greedy ? "the chart's templates to render" : awaited.get();
+        String what = greedy ? "the chart's templates to render" : awaited.get().what();
         cause = " while it waited for " + what;
         Waits.waitingFor("Helm is waiting for " + what + ".");
       }

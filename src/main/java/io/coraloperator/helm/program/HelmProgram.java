@@ -1,89 +1,207 @@
 package io.coraloperator.helm.program;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import io.coraloperator.api.InlineValues;
 import io.coraloperator.helm.Chart;
 import io.coraloperator.helm.Helm;
 import io.coraloperator.helm.HelmErrors;
 import io.coraloperator.helm.ReleaseName;
 import io.coraloperator.helm.Releases;
+import io.coraloperator.kube.ObjectApi;
 import io.coraloperator.kube.Target;
 import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.MemoryBudget;
+import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Read;
+import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.StillWaiting;
+import io.coraloperator.support.Text;
+import io.coraloperator.yaml.Yaml;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns each command into a run of the helm program. */
 @Singleton
 final class HelmProgram implements Helm {
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  record Rendered(@Nullable String manifest) {}
+
   private final HelmProcess process;
   private final Charts charts;
+  private final ValuesReader values;
   private final Scratch scratch;
 
-  HelmProgram(HelmProcess process, Charts charts, Scratch scratch) {
+  /** Packed, since a whole fleet can be waiting with a plan. */
+  private final Answers<byte[]> manifests = new Answers<>(packed -> packed.length);
+
+  HelmProgram(HelmProcess process, Charts charts, ValuesReader values, Scratch scratch) {
     this.scratch = scratch;
     this.process = process;
     this.charts = charts;
+    this.values = values;
   }
 
   @Override
-  public Path fetch(Chart chart) {
+  public Archive fetch(Chart chart) {
     return charts.archive(chart);
   }
 
   @Override
-  public void deploy(Target target, ReleaseName release, Input input) {
-    Chart chart = input.chart();
-    Path archive = fetch(chart);
-    run(
-        target,
-        release,
-        String.join(" ", chart.tenant(), chart.repository(), chart.toString()),
-        workspace ->
-            Stream.concat(
-                input.first()
-                    ? Stream.of("install", "--replace")
-                    : Stream.of("upgrade", "--reset-values"),
-                Stream.of(
-                    release.name(),
-                    link(archive, workspace),
-                    "--values=" + workspace.write("values.yaml", input.values()),
-                    "--labels=" + input.labels(),
-                    "--description=" + input.description(),
-                    "--server-side=true",
-                    "--force-conflicts",
-                    "--hide-notes",
-                    // The API server checks the objects, at a third of the cost.
-                    "--disable-openapi-validation")));
+  public InlineValues readValues(String text, String source) {
+    return values.read(text, source);
   }
 
   @Override
-  public void rollBack(Target target, ReleaseName release, int revision) {
-    run(
-        target,
-        release,
-        "rollback " + release,
-        _ ->
-            Stream.of(
-                "rollback",
-                release.name(),
-                Integer.toString(revision),
-                "--server-side=true",
-                "--force-conflicts"));
+  public String render(Target target, ReleaseName release, Input input) {
+    // The labels tell the revision, the chart, the values and the request apart.
+    String question =
+        String.join(
+            " ",
+            input.chart().tenant(),
+            target.access().endpoint(),
+            target.uid(),
+            release.toString(),
+            input.labels());
+    byte[] packed =
+        manifests.get(
+            Text.fingerprint(question, 64), () -> Text.pack(dryRun(target, release, input)));
+    String manifest = Text.unpack(packed);
+    MemoryBudget.reserve(2L * manifest.length(), "The manifest of " + release, Reason.HELM_FAILED);
+    return manifest;
+  }
+
+  @Override
+  public void deploy(Target target, ReleaseName release, Input input) {
+    Path archive = fetch(input.chart()).path();
+    var _ =
+        run(
+            target,
+            release,
+            like(input.chart()),
+            workspace -> command(release, input, archive, workspace),
+            _ -> true);
+  }
+
+  @Override
+  public void rollBack(Target target, ReleaseName release, int revision, Apply apply) {
+    var _ =
+        run(
+            target,
+            release,
+            "rollback " + release,
+            _ ->
+                Stream.concat(
+                    Stream.of("rollback", release.name(), Integer.toString(revision), timeout()),
+                    flags(apply)),
+            _ -> true);
   }
 
   @Override
   public void uninstall(Target target, ReleaseName release) {
-    run(
-        target,
-        release,
-        "uninstall " + release,
-        _ -> Stream.of("uninstall", release.name(), "--ignore-not-found"));
+    var _ =
+        run(
+            target,
+            release,
+            "uninstall " + release,
+            _ -> Stream.of("uninstall", release.name(), "--ignore-not-found", timeout()),
+            _ -> true);
+  }
+
+  private String dryRun(Target target, ReleaseName release, Input input) {
+    Path archive = fetch(input.chart()).path();
+    String like = "render " + like(input.chart());
+    try {
+      return run(
+          target,
+          release,
+          like,
+          workspace ->
+              Stream.concat(
+                  command(release, input, archive, workspace),
+                  Stream.of("--dry-run=server", "--output=json")),
+          output ->
+              requireNonNullElse(
+                  Yaml.JSON.readValue(output.toFile(), Rendered.class).manifest(), ""));
+    } catch (Problem refusal) {
+      if (!HelmErrors.lacksKind(refusal.getMessage())) {
+        throw refusal;
+      }
+      // A dry run installs no CRDs, and passes over no old kinds. This needs neither, but has no
+      // lookup.
+      var api = new ObjectApi(() -> target);
+      List<String> cluster =
+          List.of(
+              "--kube-version=" + api.kubernetesVersion(),
+              "--api-versions=" + String.join(",", api.apiVersions()),
+              "--is-upgrade=" + !input.first(),
+              "--no-hooks");
+      return run(
+          target,
+          release,
+          like,
+          workspace ->
+              Stream.of(
+                      Stream.of("template"),
+                      chartAndValues(release, input, archive, workspace),
+                      cluster.stream())
+                  .flatMap(part -> part),
+          output -> Text.of(Files.readAllBytes(output)));
+    }
+  }
+
+  private Stream<String> command(
+      ReleaseName release, Input input, Path archive, Scratch.Workspace workspace) {
+    return Stream.of(
+            input.first()
+                ? Stream.of("install", "--replace")
+                : Stream.of("upgrade", "--reset-values"),
+            chartAndValues(release, input, archive, workspace),
+            flags(input.apply()),
+            Stream.of(
+                "--labels=" + input.labels(),
+                "--description=" + input.description(),
+                timeout(),
+                "--hide-notes",
+                // The API server checks the objects, at a third of the cost.
+                "--disable-openapi-validation"))
+        .flatMap(part -> part);
+  }
+
+  private static Stream<String> chartAndValues(
+      ReleaseName release, Input input, Path archive, Scratch.Workspace workspace) {
+    return Stream.concat(
+        Stream.of(release.name(), link(archive, workspace)),
+        IntStream.range(0, input.files().size())
+            .mapToObj(
+                index ->
+                    "--values="
+                        + workspace.write("values-" + index + ".yaml", input.files().get(index))));
+  }
+
+  private static Stream<String> flags(Apply apply) {
+    return switch (apply) {
+      case SERVER_SIDE -> Stream.of("--server-side=true", "--force-conflicts");
+      case CLIENT_SIDE -> Stream.of("--server-side=false");
+    };
+  }
+
+  private String timeout() {
+    return "--timeout=" + process.hookDeadline.toSeconds() + "s";
+  }
+
+  private static String like(Chart chart) {
+    return String.join(" ", chart.tenant(), chart.repository(), chart.toString());
   }
 
   /** The cache may drop the archive while the run waits its turn. */
@@ -97,18 +215,23 @@ final class HelmProgram implements Helm {
     }
   }
 
-  private static String awaited(Target target, ReleaseName release) {
+  private static HelmProcess.Awaited awaited(Target target, ReleaseName release) {
     return Read.optional(() -> Releases.runningHook(target, release))
             instanceof Read.Found<String>(String hook)
-        ? "the hook %s of %s to end".formatted(hook, release)
-        : "the cluster to finish with " + release;
+        ? new HelmProcess.Awaited("the hook %s of %s to end".formatted(hook, release), true)
+        : new HelmProcess.Awaited("the cluster to finish with " + release, false);
   }
 
-  private void run(
+  private interface OutputReader<T> {
+    T read(Path output) throws IOException;
+  }
+
+  private <T> T run(
       Target target,
       ReleaseName release,
       String like,
-      Function<Scratch.Workspace, Stream<String>> command) {
+      Function<Scratch.Workspace, Stream<String>> command,
+      OutputReader<T> reader) {
     try (var workspace = scratch.workspace()) {
       Stream<String> connection =
           Stream.of(
@@ -121,6 +244,9 @@ final class HelmProgram implements Helm {
           like,
           Stream.concat(command.apply(workspace), connection).toList(),
           () -> awaited(target, release));
+      return reader.read(workspace.output());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     } catch (Slots.Crowded crowded) {
       throw new StillWaiting(
           Finding.waiting(

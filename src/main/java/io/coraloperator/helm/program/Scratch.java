@@ -35,6 +35,11 @@ final class Scratch {
       }
     }
 
+    /** What helm has printed. */
+    Path output() {
+      return dir.resolve("output");
+    }
+
     @Override
     public void close() {
       FileUtils.deleteQuietly(dir.toFile());

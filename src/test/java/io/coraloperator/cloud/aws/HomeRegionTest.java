@@ -21,7 +21,8 @@ class HomeRegionTest {
   void anAccountIsVerifiedInThePartitionThatItNames(String allowed, String region) {
     var access = new AwsAccess(new SecretRef("ops", "keys"), null, null, null, null);
     var spec =
-        new AccountSpec(List.of(), List.of(allowed), List.of(), Map.of(), null, access, null, null);
+        new AccountSpec(
+            List.of(), List.of(allowed), List.of(), null, Map.of(), null, access, null, null);
 
     assertThat(HomeRegion.of(spec, access)).isEqualTo(region);
   }

@@ -104,6 +104,8 @@ public final class ApiServer implements AutoCloseable {
         "--enable-priority-and-fairness=false",
         // Nothing answers at a Service's address, and no call may leave loopback.
         "--enable-aggregator-routing=true",
+        "--feature-gates=MutatingAdmissionPolicy=true",
+        "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
         "--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook,"
             // These rely on controllers that do not run here.
             + "ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection");

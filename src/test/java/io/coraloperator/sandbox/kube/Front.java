@@ -60,10 +60,14 @@ final class Front implements AutoCloseable {
 
   @CanIgnoreReturnValue
   URI alsoServeAs(String address) {
+    return serve(address, address);
+  }
+
+  URI serve(String address, String certifiedName) {
     var server =
         Server.https(
             address,
-            pki.serverContext(address),
+            pki.serverContext(certifiedName),
             true,
             request -> traffic.handle(describe(request), request, () -> answer(request)));
     servers.add(server);

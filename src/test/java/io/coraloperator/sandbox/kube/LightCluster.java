@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.sandbox.ClusterHost;
+import io.coraloperator.sandbox.ClusterHost.PodAccount;
+import io.coraloperator.sandbox.ClusterHost.Principal;
 import io.coraloperator.sandbox.coral.ControlPlane;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.http.Request;
@@ -127,7 +129,11 @@ public final class LightCluster implements ClusterHost {
   private Response write(Key where, Request request) {
     var type = request.header("Content-Type").orElse("");
     var body =
-        type.contains("protobuf") ? Protobuf.secret(request.body()) : Json.parse(request.text());
+        type.contains("protobuf")
+            ? Protobuf.secret(request.body())
+            : request.text().startsWith("\"")
+                ? KubeObject.documents(request.text()).getFirst()
+                : Json.parse(request.text());
     var key =
         where.name().isEmpty()
             ? new Key(where.plural(), where.namespace(), body.at("/metadata/name").asText())
@@ -147,6 +153,9 @@ public final class LightCluster implements ClusterHost {
             object
                 .withObjectProperty("metadata")
                 .set("creationTimestamp", before.at("/metadata/creationTimestamp")));
+    if (request.query().containsKey("dryRun")) {
+      return Response.json(200, object);
+    }
     put(key, object);
     play(key, object);
     return reply(find(key));

@@ -3,6 +3,8 @@ package io.coraloperator.sandbox.kube;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coraloperator.sandbox.ClusterHost;
+import io.coraloperator.sandbox.ClusterHost.PodAccount;
+import io.coraloperator.sandbox.ClusterHost.Principal;
 import io.coraloperator.sandbox.coral.ControlPlane;
 import io.coraloperator.sandbox.http.Call;
 import io.coraloperator.sandbox.http.Pki;
@@ -87,6 +89,11 @@ public final class Target implements ClusterHost, AutoCloseable {
     return front.alsoServeAs(host);
   }
 
+  /** A second endpoint, whose certificate has only this name, as behind a tunnel. */
+  public URI alsoServeWithCertificateFor(String host) {
+    return front.serve(endpoint().getHost(), host);
+  }
+
   public String adminToken() {
     return adminToken;
   }
@@ -140,6 +147,10 @@ public final class Target implements ClusterHost, AutoCloseable {
   /** Runs real helm, which trusts the sandbox's registry. */
   public String helm(String... arguments) {
     return server.run("helm", arguments);
+  }
+
+  public String run(Path program, String... arguments) {
+    return server.run(program.toString(), arguments);
   }
 
   public String kubectl(String... arguments) {

@@ -4,6 +4,10 @@ import io.coraloperator.sandbox.http.Json;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
+import io.fabric8.kubernetes.api.model.PodTemplateSpecBuilder;
+import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.api.model.apps.StatefulSetStatus;
+import io.fabric8.kubernetes.api.model.apps.StatefulSetStatusBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.util.ArrayList;
@@ -12,20 +16,22 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 
-/** Stands in for the controllers that roll out Deployments and DaemonSets. */
+/** Stands in for the controllers that roll out Deployments, DaemonSets and StatefulSets. */
 public final class Workloads implements AutoCloseable {
   private static final List<String> WATCHED =
       List.of(
           "/apis/apps/v1/deployments",
           "/apis/apps/v1/daemonsets",
+          "/apis/apps/v1/statefulsets",
           "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations",
           "/api/v1/configmaps",
           "/api/v1/pods",
           "/api/v1/nodes",
           "/api/v1/secrets",
           "/api/v1/serviceaccounts");
-  private static final Set<String> OWNERS = Set.of("Deployment", "DaemonSet");
+  private static final Set<String> OWNERS = Set.of("Deployment", "DaemonSet", "StatefulSet");
 
   private final KubernetesClient client;
   private final Kubelet kubelet;
@@ -102,8 +108,66 @@ public final class Workloads implements AutoCloseable {
         client.resource(it).updateStatus();
       }
     }
+    for (var it : client.apps().statefulSets().inAnyNamespace().list().getItems()) {
+      var status =
+          rollInOrder(
+              it,
+              Objects.requireNonNullElseGet(
+                  podsByOwner.remove(it.getMetadata().getUid()), ArrayList::new));
+      if (!status.equals(it.getStatus())) {
+        it.setStatus(status);
+        client.resource(it).updateStatus();
+      }
+    }
     podsByOwner.values().forEach(orphans -> orphans.forEach(pod -> client.resource(pod).delete()));
     return true;
+  }
+
+  /**
+   * One pod at a time, and only while all are ready: a pod that never starts stays, whatever the
+   * template becomes.
+   */
+  private StatefulSetStatus rollInOrder(StatefulSet set, List<Pod> pods) {
+    var template = new PodTemplateSpecBuilder(set.getSpec().getTemplate());
+    var hash = Integer.toHexString(Json.tree(template.build()).toString().hashCode());
+    Predicate<Pod> updated = pod -> hash.equals(pod.getMetadata().getLabels().get(Kubelet.HASH));
+    if (!quirks.contains(Quirk.ROLLOUTS_HELD)) {
+      pods.replaceAll(kubelet::run);
+    }
+
+    if (pods.stream().allMatch(Readiness::isPodReady)) {
+      if (pods.size() < set.getSpec().getReplicas()) {
+        kubelet
+            .create(
+                set,
+                template
+                    .editMetadata()
+                    .addToLabels("controller-revision-hash", hash)
+                    .endMetadata()
+                    .build(),
+                hash)
+            .ifPresent(pods::add);
+      } else {
+        pods.stream()
+            .filter(pod -> pods.size() > set.getSpec().getReplicas() || !updated.test(pod))
+            .findFirst()
+            .ifPresent(
+                pod -> {
+                  client.resource(pod).delete();
+                  pods.remove(pod);
+                });
+      }
+    }
+    int ready = (int) pods.stream().filter(Readiness::isPodReady).count();
+    int current = (int) pods.stream().filter(updated).count();
+    return new StatefulSetStatusBuilder()
+        .withObservedGeneration(set.getMetadata().getGeneration())
+        .withReplicas(pods.size())
+        .withAvailableReplicas(ready)
+        .withReadyReplicas(ready == 0 ? null : ready)
+        .withUpdatedReplicas(current == 0 ? null : current)
+        .withUpdateRevision(hash)
+        .build();
   }
 
   /** Brings up the template's pods, and retires an older one for each that is ready. */

@@ -73,6 +73,15 @@ public final class Registry implements AutoCloseable {
     return new Chart(workspace, folder, version, appVersion);
   }
 
+  /** Packages a chart of these files, by their paths in it. */
+  public Chart pack(String name, String version, Map<String, String> files) {
+    var folder = "written/" + count.incrementAndGet() + "/";
+    workspace.write(
+        folder + "Chart.yaml", "{apiVersion: v2, name: %s, version: %s}".formatted(name, version));
+    files.forEach((path, text) -> workspace.write(folder + path, text));
+    return pack(workspace.path(folder), version, version);
+  }
+
   private Response route(Request request) {
     var oci = OCI.matcher(request.path());
     if (oci.matches()) {

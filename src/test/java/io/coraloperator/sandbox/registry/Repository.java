@@ -39,7 +39,9 @@ public final class Repository {
     return server.getAuthority();
   }
 
+  /** Takes the place of one with the same name and version, as a second push does. */
   public Repository add(Chart chart) {
+    charts.removeIf(old -> old.fileName().equals(chart.fileName()));
     charts.add(chart);
     return this;
   }

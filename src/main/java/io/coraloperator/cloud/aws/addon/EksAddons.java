@@ -4,6 +4,7 @@ import io.coraloperator.api.addon.AddonSpec;
 import io.coraloperator.api.cluster.ClusterId;
 import io.coraloperator.cloud.addon.Addon;
 import io.coraloperator.cloud.addon.AddonContext;
+import io.coraloperator.cloud.addon.InstalledChart;
 import io.coraloperator.cloud.addon.InstalledService;
 import io.coraloperator.cloud.addon.ServiceAccess;
 import io.coraloperator.cloud.aws.EksCluster;
@@ -26,6 +27,10 @@ public final class EksAddons {
 
   public static Optional<ServiceAccess> access(InstalledService service) {
     return definition(service).map(definition -> new EksServiceAccess(service, definition));
+  }
+
+  public static ServiceAccess chartAccess(InstalledChart chart) {
+    return new EksChartAccess(chart);
   }
 
   static ClusterId.Eks clusterId(AddonContext context) {

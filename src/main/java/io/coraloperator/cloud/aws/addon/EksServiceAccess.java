@@ -18,7 +18,7 @@ import io.coraloperator.cloud.aws.iam.OwnPolicy;
 import io.coraloperator.cloud.aws.iam.RoleRequest;
 import io.coraloperator.cloud.aws.iam.Workload;
 import io.coraloperator.cloud.aws.iam.WorkloadRole;
-import io.coraloperator.helm.Restart;
+import io.coraloperator.helm.workload.Restart;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
@@ -30,7 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 
 /** A service on EKS: its IAM role, its log group if it has one, and its Fargate profile. */
 final class EksServiceAccess implements ServiceAccess {
@@ -40,11 +39,7 @@ final class EksServiceAccess implements ServiceAccess {
   private final EksService definition;
   private final OwnPolicy policy;
   private final WorkloadRole role;
-  private final Optional<String> existing;
-
-  /**
-   * The existing role, if it is in another AWS account. That account sees to its trust and rights.
-   */
+  private final NamedRole named;
   private final Optional<String> outside;
 
   private final boolean managedPolicy;
@@ -57,8 +52,8 @@ final class EksServiceAccess implements ServiceAccess {
     ClusterId.Eks id = EksAddons.clusterId(context);
     AddonRole spec = context.spec().roleOrDefault();
     policy = new OwnPolicy(EksAddons.cluster(context), id, context.addonName());
-    existing = Optional.ofNullable(spec.arn());
-    outside = existing.filter(arn -> !arn.contains("::" + id.account() + ":"));
+    named = new NamedRole(context);
+    outside = named.outside();
     managedPolicy = spec.policy() == AddonRole.Policy.MANAGED;
     role =
         new WorkloadRole(
@@ -70,9 +65,7 @@ final class EksServiceAccess implements ServiceAccess {
                     context.cluster()::seemsGone),
                 context.addonName(),
                 List.of(policy.name()),
-                outside.isPresent()
-                    ? Optional.empty()
-                    : existing.map(arn -> StringUtils.substringAfterLast(arn, '/')),
+                named.localName(),
                 context.spec().fargate() == null
                     ? Optional.ofNullable(spec.identity())
                     : Optional.of(EksOptions.Identity.IRSA),
@@ -110,22 +103,13 @@ final class EksServiceAccess implements ServiceAccess {
 
   @Override
   public boolean accountHasNamedRole() {
-    return existing.isPresent()
-        && existing.equals(service.serviceAccountAnnotation(EksInjection.ROLE_ANNOTATION));
+    return named.arn().isPresent()
+        && named.arn().equals(service.serviceAccountAnnotation(EksInjection.ROLE_ANNOTATION));
   }
 
   @Override
   public void check() {
-    if (outside.isPresent()) {
-      EksAddons.cluster(context).get().requireAllowed(outside.get(), "spec.role.arn");
-      if (context.spec().roleOrDefault().identity() == EksOptions.Identity.POD_IDENTITY) {
-        throw new Problem(
-            Reason.INVALID_SPEC,
-            "A role in another AWS account is given by IRSA. Leave spec.role.identity out.");
-      }
-    } else {
-      existing.ifPresent(arn -> existingRole(context, policy, arn, "spec.role.arn"));
-    }
+    named.check();
     FargateSpec fargate = context.spec().fargate();
     if (fargate != null) {
       EksAddons.cluster(context)
@@ -198,7 +182,8 @@ final class EksServiceAccess implements ServiceAccess {
     if (outside.isEmpty()) {
       steps.addAll(role.retire(), rolledOut);
     } else {
-      Step unbound = Step.check("the Pod Identity association", this::requireNoAssociation);
+      Step unbound =
+          Step.check("the Pod Identity association", () -> named.requireNoAssociation(role));
       bind(steps, steps.add(unbound.needs(steps.addAll(role.remove(), rolledOut))));
     }
     if (!managedPolicy) {
@@ -231,17 +216,6 @@ final class EksServiceAccess implements ServiceAccess {
             role.otherPolicies(managedPolicy ? List.of(policy.arn()) : List.of()).needs(granted));
     return Stream.concat(Stream.of(only), steps.addAll(role.binding(List.of()), trust).stream())
         .toList();
-  }
-
-  private void requireNoAssociation() {
-    role.foreignAssociationId()
-        .ifPresent(
-            id -> {
-              throw new Problem(
-                  Reason.FOREIGN_OBJECT,
-                  "The service account %s has somebody else's Pod Identity association (%s), which EKS prefers to spec.role.arn. Delete it where it was made."
-                      .formatted(service.serviceAccount, id));
-            });
   }
 
   private Finding policyOfRole() {

@@ -9,7 +9,7 @@ import io.coraloperator.api.addon.AddonRole;
 import io.coraloperator.api.addon.ManagedAddonSpec;
 import io.coraloperator.api.cluster.EksOptions;
 import io.coraloperator.cloud.addon.AddonContext;
-import io.coraloperator.helm.Values;
+import io.coraloperator.helm.values.ValueSources;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
@@ -66,7 +66,7 @@ final class ManagedSettings {
     JsonNode configuration =
         spec.configuration() == null
             ? base.configuration()
-            : Values.inline(spec.configuration(), "spec.managed.configuration").tree();
+            : ValueSources.inline(spec.configuration(), "spec.managed.configuration");
     AddonRole role = context.spec().roleOrDefault();
     String arn = role.arn();
     if (arn == null) {

@@ -15,7 +15,7 @@ import io.coraloperator.cloud.aws.iam.Workload;
 import io.coraloperator.cloud.aws.iam.WorkloadRole;
 import io.coraloperator.cloud.aws.pool.ScalingGroup;
 import io.coraloperator.coral.VendorNames;
-import io.coraloperator.helm.Restart;
+import io.coraloperator.helm.workload.Restart;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Step;

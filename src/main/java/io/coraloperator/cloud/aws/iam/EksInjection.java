@@ -1,8 +1,8 @@
 package io.coraloperator.cloud.aws.iam;
 
 import io.coraloperator.api.FieldChange;
-import io.coraloperator.helm.Restart;
-import io.coraloperator.helm.RestartRule;
+import io.coraloperator.helm.workload.Restart;
+import io.coraloperator.helm.workload.RestartRule;
 
 /**
  * How an IAM role shows in the pods of the agent or of a service, and when they are restarted for

@@ -4,7 +4,7 @@ import io.coraloperator.api.FieldChange;
 import io.coraloperator.api.cluster.ClusterId;
 import io.coraloperator.cloud.agent.AgentIdentity;
 import io.coraloperator.cloud.azure.identity.ManagedIdentity;
-import io.coraloperator.helm.RestartRule;
+import io.coraloperator.helm.workload.RestartRule;
 import io.coraloperator.plan.Step;
 import java.time.Duration;
 import java.time.Instant;

@@ -3,6 +3,7 @@ package io.coraloperator.cloud.oci.autoscaler;
 import static java.util.Objects.requireNonNullElse;
 
 import io.coraloperator.api.addon.OkeAutoscalerSpec;
+import io.coraloperator.api.nodepool.CoralNodePool;
 import io.coraloperator.api.nodepool.OkePoolOptions.AutoscalerRole;
 import io.coraloperator.cloud.addon.AddonContext;
 import io.coraloperator.cloud.oci.OkeCluster;
@@ -36,7 +37,7 @@ final class OkePools {
     declared =
         new Lazy<>(
             () ->
-                context.pools().get().stream()
+                context.parts(CoralNodePool.class).stream()
                     .filter(pool -> !pool.isMarkedForDeletion())
                     .map(pool -> pool.getSpec().name())
                     .collect(Collectors.toSet()));

@@ -1,4 +1,4 @@
-package io.coraloperator.helm;
+package io.coraloperator.helm.workload;
 
 /** When a workload's pods are replaced for their identity's sake. */
 public enum RestartRule {

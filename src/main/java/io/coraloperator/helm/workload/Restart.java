@@ -1,9 +1,11 @@
-package io.coraloperator.helm;
+package io.coraloperator.helm.workload;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.Api;
 import io.coraloperator.api.FieldChange;
+import io.coraloperator.helm.Release;
+import io.coraloperator.helm.Revision;
 import io.coraloperator.kube.ObjectId;
 import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;
@@ -35,6 +37,10 @@ public final class Restart {
    */
   public record Injection(
       String variable, String value, boolean valueShows, Instant effectiveAt, RestartRule rule) {
+    public Injection under(RestartRule other) {
+      return new Injection(variable, value, valueShows, effectiveAt, other);
+    }
+
     private boolean isIn(Pod pod) {
       return pod.getSpec().getContainers().stream()
           .flatMap(container -> container.getEnv().stream())
@@ -57,7 +63,7 @@ public final class Restart {
   public Optional<Change> once(String cause, String occasion) {
     String mark = Api.GROUP + "/restarted-for-" + cause;
     return release
-        .live
+        .live()
         .get(workload)
         .filter(
             found ->
@@ -67,7 +73,7 @@ public final class Restart {
             _ ->
                 new Change(
                     Change.Action.RESTART,
-                    release.live.describe(workload),
+                    release.live().describe(workload),
                     List.of(FieldChange.set("cause", "a new " + cause)),
                     () -> {
                       ObjectNode patch = Yaml.JSON.createObjectNode();
@@ -76,8 +82,8 @@ public final class Restart {
                           .put(mark, occasion)
                           .put(
                               "kubectl.kubernetes.io/restartedAt",
-                              release.clock.instant().truncatedTo(ChronoUnit.SECONDS).toString());
-                      release.live.patch(workload, patch);
+                              release.now().truncatedTo(ChronoUnit.SECONDS).toString());
+                      release.live().patch(workload, patch);
                     }));
   }
 
@@ -85,7 +91,10 @@ public final class Restart {
   public Finding forIdentity(Injection identity) {
     // Until a rollout has begun, there is no pod to judge it by.
     Optional<ObjectNode> begun =
-        release.live.get(workload).filter(found -> Rollout.observed(found) && updated(found) > 0);
+        release
+            .live()
+            .get(workload)
+            .filter(found -> Workload.observed(found) && updated(found) > 0);
     List<Pod> pods = begun.map(this::pods).orElse(List.of());
     if (pods.isEmpty()) {
       return Finding.FINE;
@@ -107,8 +116,8 @@ public final class Restart {
     if (!due) {
       return Finding.FINE;
     }
-    String name = release.live.describe(workload);
-    Duration untilEffective = Duration.between(release.clock.instant(), identity.effectiveAt());
+    String name = release.live().describe(workload);
+    Duration untilEffective = Duration.between(release.now(), identity.effectiveAt());
     if (untilEffective.isPositive() && !identity.value().equals(FieldChange.KNOWN_LATER)) {
       return Finding.waiting(
               "A pod of %s predates its identity, and is restarted once that is in effect."
@@ -129,7 +138,7 @@ public final class Restart {
                             workload.name()))));
   }
 
-  /** Of a Deployment or a DaemonSet, how many pods have the latest template. */
+  /** How many of a workload's pods have the latest template. */
   private static int updated(JsonNode found) {
     return found.at("/status/updatedReplicas").asInt()
         + found.at("/status/updatedNumberScheduled").asInt();
@@ -142,8 +151,7 @@ public final class Restart {
             .propertyStream()
             .collect(Collectors.toMap(Map.Entry::getKey, label -> label.getValue().asText()));
     return release
-        .target
-        .get()
+        .target()
         .call(
             api ->
                 api.pods().inNamespace(workload.namespace()).withLabels(labels).list().getItems())

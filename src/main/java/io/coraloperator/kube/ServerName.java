@@ -1,0 +1,89 @@
+package io.coraloperator.kube;
+
+import io.fabric8.kubernetes.client.vertx.VertxHttpClientBuilder;
+import io.fabric8.kubernetes.client.vertx.VertxHttpClientFactory;
+import io.vertx.core.Vertx;
+import java.security.SecureRandom;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLContextSpi;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLServerSocketFactory;
+import javax.net.ssl.SSLSessionContext;
+import javax.net.ssl.SSLSocketFactory;
+import javax.net.ssl.TrustManager;
+
+/**
+ * A kubeconfig's tls-server-name, for which the client has no setting. TLS is told that this is the
+ * peer's host, so it asks for that name's certificate and verifies it.
+ */
+final class ServerName extends VertxHttpClientFactory {
+  private final Vertx vertx;
+  private final String name;
+
+  ServerName(Vertx vertx, String name) {
+    super(vertx);
+    this.vertx = vertx;
+    this.name = name;
+  }
+
+  @Override
+  public VertxHttpClientBuilder<VertxHttpClientFactory> newBuilder() {
+    return new VertxHttpClientBuilder<>(this, vertx) {
+      @Override
+      public VertxHttpClientBuilder<VertxHttpClientFactory> sslContext(
+          KeyManager[] keys, TrustManager[] roots) {
+        super.sslContext(keys, roots);
+        sslContext =
+            new SSLContext(
+                new Renaming(sslContext, name),
+                sslContext.getProvider(),
+                sslContext.getProtocol()) {};
+        return this;
+      }
+    };
+  }
+
+  private static final class Renaming extends SSLContextSpi {
+    private final SSLContext tls;
+    private final String name;
+
+    Renaming(SSLContext tls, String name) {
+      this.tls = tls;
+      this.name = name;
+    }
+
+    @Override
+    protected SSLEngine engineCreateSSLEngine(String host, int port) {
+      return tls.createSSLEngine(name, port);
+    }
+
+    @Override
+    protected SSLEngine engineCreateSSLEngine() {
+      return tls.createSSLEngine();
+    }
+
+    @Override
+    protected void engineInit(KeyManager[] keys, TrustManager[] roots, SecureRandom random) {}
+
+    @Override
+    protected SSLSocketFactory engineGetSocketFactory() {
+      return tls.getSocketFactory();
+    }
+
+    @Override
+    protected SSLServerSocketFactory engineGetServerSocketFactory() {
+      return tls.getServerSocketFactory();
+    }
+
+    @Override
+    protected SSLSessionContext engineGetServerSessionContext() {
+      return tls.getServerSessionContext();
+    }
+
+    @Override
+    protected SSLSessionContext engineGetClientSessionContext() {
+      return tls.getClientSessionContext();
+    }
+  }
+}
