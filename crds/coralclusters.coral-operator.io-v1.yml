@@ -223,8 +223,9 @@ spec:
                 properties:
                   enableWorkloadIdentity:
                     default: false
-                    description: "Lets the operator turn on the cluster's OIDC issuer,\
-                      \ which is permanent, and workload identity."
+                    description: "Lets the operator turn on the cluster's OIDC issuer\
+                      \ and workload identity. Turning the issuer on restarts the\
+                      \ API server, which can be down meanwhile, and cannot be undone."
                     type: "boolean"
                   roleAssignableScopes:
                     default: []

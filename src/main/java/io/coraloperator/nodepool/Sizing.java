@@ -112,7 +112,16 @@ final class Sizing {
                 ? "The size is %d, not %d, and because of %s it is written only when spec.size changes."
                     .formatted(live.size(), declared.least(), who)
                 : null;
-    return Stream.concat(minimum, Stream.ofNullable(size)).collect(joining(" "));
+    Stream<String> excess =
+        live.bounds().stream()
+            .filter(bounds -> live.size() > bounds.maximum())
+            .map(
+                bounds ->
+                    "The size is %d, above the maximum of %d, until the autoscaler finds nodes that are not needed."
+                        .formatted(live.size(), bounds.maximum()));
+    return Stream.of(minimum, Stream.ofNullable(size), excess)
+        .flatMap(notes -> notes)
+        .collect(joining(" "));
   }
 
   private Scale autoscaled(Bounds bounds) {
@@ -125,8 +134,11 @@ final class Sizing {
       return new Scale(edited.clamp(live.size()), Optional.empty());
     }
     Bounds inForce = new Bounds(lowered.orElse(bounds.minimum()), bounds.maximum());
+    // While AKS's autoscaler is on, it alone moves the size, and a size that is sent is ignored.
+    boolean sizeIsReadOnly = limits == Limits.WHILE_AUTOSCALED && live.bounds().isPresent();
     return new Scale(
-        inForce.clamp(live.size()), Optional.of(inForce).filter(_ -> limits != Limits.NEVER));
+        sizeIsReadOnly ? live.size() : inForce.clamp(live.size()),
+        Optional.of(inForce).filter(_ -> limits != Limits.NEVER));
   }
 
   private Scale fixed() {

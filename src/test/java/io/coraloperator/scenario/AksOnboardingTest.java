@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.coraloperator.sandbox.Quick;
 import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.http.Json;
+import io.coraloperator.sandbox.http.Response;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.kube.Target;
 import io.coraloperator.scenario.rights.Rights;
@@ -57,6 +58,29 @@ class AksOnboardingTest extends AksTest {
   }
 
   @Test
+  void anAutomaticClusterThatForbidsWebhooksGetsNoIdentity() {
+    prod.makeAutomatic();
+    var forbidden =
+        Json.object()
+            .put("apiVersion", "v1")
+            .put("kind", "Status")
+            .put("code", 403)
+            .put("message", "mutating admission is not allowed");
+    var ban =
+        traffic
+            .on(call -> call.operation().equals("POST mutatingwebhookconfigurations"))
+            .answer(Response.json(403, forbidden));
+
+    var cluster = connect(prod);
+
+    assertThat(awaitStalled(cluster).getMessage())
+        .contains("AKS Automatic", "1.36", "mutating admission is not allowed");
+    assertThat(cloudWritesSince(start)).isEmpty();
+    ban.close();
+    ready(cluster);
+  }
+
+  @Test
   void withoutLoweringTheAgentGetsTheNarrowerRoleAtTheSameCost() {
     var cluster = ready(connect(prod, "agent: {lowerMinimums: false}"));
 
@@ -81,6 +105,9 @@ class AksOnboardingTest extends AksTest {
   void aPlanListsWhatDependsOnThingsNotYetMadeAndWritesNothing() {
     prod.withoutWorkloadIdentity();
     var cluster = connect(prod, "mode: Plan, aks: {enableWorkloadIdentity: true}");
+    await(
+        "a warning in the plan",
+        () -> cluster.at("/status/plan").toString().contains("restarts the API server"));
 
     awaitReason(cluster, "ChangesPending");
     assertThat(plan(cluster))
@@ -100,7 +127,7 @@ class AksOnboardingTest extends AksTest {
     var cluster = connect(prod);
 
     assertThat(awaitReason(cluster, "WorkloadIdentityDisabled").getMessage())
-        .contains("--enable-oidc-issuer", "enableWorkloadIdentity");
+        .contains("--enable-oidc-issuer", "enableWorkloadIdentity", "restarts the API server");
     assertThat(writesSince(start)).isEmpty();
 
     ready(cluster.edit("spec: {aks: {enableWorkloadIdentity: true}}"));

@@ -24,5 +24,5 @@ public record AksOptions(
         List<String> roleAssignableScopes,
     @Default("false")
         @JsonPropertyDescription(
-            "Lets the operator turn on the cluster's OIDC issuer, which is permanent, and workload identity.")
+            "Lets the operator turn on the cluster's OIDC issuer and workload identity. Turning the issuer on restarts the API server, which can be down meanwhile, and cannot be undone.")
         boolean enableWorkloadIdentity) {}

@@ -3,6 +3,7 @@ package io.coraloperator.cloud.azure;
 import static java.util.Objects.requireNonNullElse;
 
 import com.azure.resourcemanager.containerservice.fluent.models.ManagedClusterInner;
+import com.azure.resourcemanager.containerservice.models.ManagedClusterSkuName;
 import io.coraloperator.api.cluster.ClusterId;
 import io.coraloperator.cloud.azure.pool.AgentPool;
 import java.util.List;
@@ -30,6 +31,7 @@ public record ManagedCluster(
     boolean workloadIdentity,
     List<String> hosts,
     boolean entra,
+    boolean automatic,
     String state,
     String revision,
     List<AgentPool> pools) {
@@ -49,6 +51,7 @@ public record ManagedCluster(
             .orElse(false),
         Stream.of(cluster.fqdn(), cluster.privateFqdn()).filter(Objects::nonNull).toList(),
         cluster.aadProfile() != null,
+        cluster.sku() != null && ManagedClusterSkuName.AUTOMATIC.equals(cluster.sku().name()),
         cluster.provisioningState(),
         cluster.resourceUid() + "/" + cluster.etag(),
         Stream.ofNullable(cluster.agentPoolProfiles())

@@ -67,7 +67,7 @@ final class AgentPools {
               sent.get("vnetSubnetID").asText());
     }
     var properties = before.isEmpty() ? created(request.name(), sent) : updated(before.get(), sent);
-    checkSizes(properties);
+    checkSizes(properties, before.filter(AgentPools::isAutoscaled).isPresent());
     if (isSpot(properties) && !properties.at("/upgradeSettings/maxSurge").asText().isEmpty()) {
       throw ArmError.ofAks(400, "InvalidParameter", "Spot pools can't set max surge.");
     }
@@ -78,6 +78,10 @@ final class AgentPools {
         request.parent(),
         Response.json(before.isEmpty() ? 201 : 200, save(request.id(), properties)),
         () -> {
+          // The autoscaler enforces a raised minimum, and no lowered maximum.
+          properties.put(
+              "count",
+              Math.max(properties.path("count").asInt(), properties.path("minCount").asInt()));
           touch(properties.put("provisioningState", "Succeeded"));
         });
   }
@@ -135,33 +139,29 @@ final class AgentPools {
     Stream.concat(FIXED.stream(), KEPT_IF_OMITTED.stream())
         .filter(field -> before.has(field) && !sent.hasNonNull(field))
         .forEach(field -> sent.set(field, before.get(field)));
-    int live = before.path("count").asInt();
-    if (before.path("enableAutoScaling").asBoolean()
-        && sent.path("enableAutoScaling").asBoolean()) {
-      int bounded =
-          Math.min(Math.max(live, sent.path("minCount").asInt()), sent.path("maxCount").asInt());
-      int count = sent.path("count").asInt(live);
-      if (count != live && count != bounded) {
-        throw ArmError.ofAks(
-            400, "InvalidParameter", "An autoscaled pool cannot be scaled by hand.");
-      }
-      if (sent.hasNonNull("count")) {
-        sent.put("count", bounded);
-      }
+    if (isAutoscaled(before) && isAutoscaled(sent) && sent.hasNonNull("count")) {
+      // The count is required, and ignored.
+      sent.set("count", before.get("count"));
+    }
+    if (sent.hasNonNull("creationData")
+        && !sent.path("orchestratorVersion").equals(before.path("orchestratorVersion"))) {
+      throw ArmError.ofAks(
+          400, "InvalidParameter", "The snapshot is of another Kubernetes version.");
     }
     return sent;
   }
 
-  private static void checkSizes(ObjectNode pool) {
+  private static void checkSizes(ObjectNode pool, boolean wasAutoscaled) {
     if (!pool.hasNonNull("count")) {
       throw ArmError.ofAks(400, "InvalidParameter", "The agent pool's count is required.");
     }
     int count = pool.get("count").asInt();
-    if (!pool.path("enableAutoScaling").asBoolean()) {
+    if (!isAutoscaled(pool)) {
       if (pool.hasNonNull("minCount") || pool.hasNonNull("maxCount")) {
         throw ArmError.ofAks(400, "InvalidParameter", "minCount and maxCount need the autoscaler.");
       }
-    } else if (count < pool.path("minCount").asInt() || count > pool.path("maxCount").asInt()) {
+    } else if (!wasAutoscaled
+        && (count < pool.path("minCount").asInt() || count > pool.path("maxCount").asInt())) {
       throw ArmError.ofAks(400, "InvalidParameter", "count must be from minCount to maxCount.");
     }
   }
@@ -196,5 +196,9 @@ final class AgentPools {
 
   private static boolean isSystem(ObjectNode pool) {
     return pool.at("/properties/mode").asText().equals("System");
+  }
+
+  private static boolean isAutoscaled(ObjectNode properties) {
+    return properties.path("enableAutoScaling").asBoolean();
   }
 }

@@ -80,6 +80,19 @@ public final class AksCluster {
         });
   }
 
+  /** The Automatic tier. What it forbids inside the cluster is for the test to set up. */
+  public void makeAutomatic() {
+    synchronized (tenant) {
+      tenant
+          .clusters
+          .store
+          .require(id())
+          .putObject("sku")
+          .put("name", "Automatic")
+          .put("tier", "Standard");
+    }
+  }
+
   /** No Entra sign-in: the user's kubeconfig holds a credential of its own. */
   public AksCluster withLocalAccounts() {
     return change(properties -> properties.remove("aadProfile"));

@@ -128,14 +128,43 @@ class AksPoolTest extends PoolTest {
   }
 
   @Test
-  void aCountThatIsRefusedAsStaleIsReadAgain() {
+  void theAutoscalersMoveDuringAWriteStays() {
     var pool = ready(declare("blue", "autoscaling: {minimum: 1, maximum: 9}"));
-    var mark = traffic.mark();
     traffic.on(rig::updates).times(1).before(() -> aks.autoscale("blue", 7));
-    awaitReady(pool.edit("spec: {labels: {a: b}}"));
-    assertThat(traffic.since(mark, rig::updates)).anyMatch(write -> write.status() == 400);
+
+    change(pool, "labels: {a: b}");
+
     assertThat(sizes("blue")).containsExactly(7, 1, 9);
-    assertThat(pool.events()).noneMatch(event -> event.getType().equals("Warning"));
+  }
+
+  @Test
+  void aPoolAboveItsNewMaximumIsReadyAndIsUpgradedWithoutItsSnapshot() {
+    aks.addPool(
+        "blue",
+        Map.of(
+            "enableAutoScaling",
+            true,
+            "count",
+            7,
+            "minCount",
+            1,
+            "maxCount",
+            9,
+            "orchestratorVersion",
+            "1.33",
+            "creationData",
+            Map.of("sourceResourceId", "snapshot")));
+    var mark = traffic.mark();
+
+    var pool =
+        declare(
+            "blue",
+            "adopt: true, kubernetesVersion: '1.34', autoscaling: {minimum: 1, maximum: 4}");
+
+    assertThat(awaitReady(pool).getMessage()).contains("7, above the maximum of 4");
+    assertThat(sizes("blue")).containsExactly(7, 1, 4);
+    assertThat(seen("blue").version()).isEqualTo("1.34");
+    assertThat(cloudWrites(mark)).hasSize(2);
   }
 
   @Test

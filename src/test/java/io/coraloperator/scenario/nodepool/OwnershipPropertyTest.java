@@ -155,7 +155,7 @@ class OwnershipPropertyTest extends PoolTest {
         return false;
       }
       most = other(Math.max(least, 3), 16 + least, most);
-      size = Math.min(size, most);
+      size = keepsExcess() ? size : Math.min(size, most);
       return edit("autoscaling: {maximum: %d}".formatted(most));
     }
 
@@ -218,9 +218,9 @@ class OwnershipPropertyTest extends PoolTest {
     }
 
     void disconnected() {
+      size = autoscaled ? Math.clamp(size, least, keepsExcess() ? Integer.MAX_VALUE : most) : least;
       lowered = null;
       off = false;
-      size = autoscaled ? Math.clamp(size, least, most) : least;
       check();
     }
 
@@ -269,6 +269,11 @@ class OwnershipPropertyTest extends PoolTest {
         case EKS -> true;
         case OKE -> false;
       };
+    }
+
+    /** AKS's autoscaler removes no node for the sake of a lowered maximum. */
+    private boolean keepsExcess() {
+      return cloud == Rig.Cloud.AKS && hasBounds();
     }
 
     private int minimum() {

@@ -40,6 +40,7 @@ public final class AksIdentity implements AgentIdentity {
             () -> {
               principal.requireUsable();
               role.requireUsable();
+              AutomaticWebhooks.requireAllowed(view);
             });
     Step issuer = new Step("workload identity", principal::workloadIdentity).needs(usable);
     Step identity = new Step("the managed identity", principal::identity).needs(issuer).owning();

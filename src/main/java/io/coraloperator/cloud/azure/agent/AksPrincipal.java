@@ -32,6 +32,8 @@ import java.util.stream.Stream;
 final class AksPrincipal {
   private static final String CREDENTIAL = VendorNames.AGENT;
 
+  private static final String ISSUER_EFFECT =
+      "restarts the API server, which can be down meanwhile, and cannot be undone";
   private final AksView view;
   private final Lazy<List<FederatedCredential>> credentials = new Lazy<>(this::listCredentials);
 
@@ -71,7 +73,8 @@ final class AksPrincipal {
     Finding underWay = Finding.waiting("Waiting for AKS to turn on workload identity.");
     var off = new ArrayList<FieldChange>();
     if (cluster.issuer() == null) {
-      off.add(FieldChange.of("oidcIssuerProfile.enabled", false, true));
+      off.add(
+          FieldChange.of("oidcIssuerProfile.enabled", false, "true (%s)".formatted(ISSUER_EFFECT)));
     }
     if (!cluster.workloadIdentity()) {
       off.add(FieldChange.of("securityProfile.workloadIdentity.enabled", false, true));
@@ -82,12 +85,13 @@ final class AksPrincipal {
       }
       throw new Problem(
           Reason.WORKLOAD_IDENTITY_DISABLED,
-          "The cluster's %s is off. Run az aks update --subscription %s --resource-group %s --name %s --enable-oidc-issuer --enable-workload-identity, or set spec.aks.enableWorkloadIdentity: true. An issuer cannot be turned off again."
+          "The cluster's %s is off. Run az aks update --subscription %s --resource-group %s --name %s --enable-oidc-issuer --enable-workload-identity, or set spec.aks.enableWorkloadIdentity: true.%s"
               .formatted(
                   cluster.issuer() == null ? "OIDC issuer" : "workload identity",
                   view.id.subscription(),
                   view.id.resourceGroup(),
-                  view.id.name()));
+                  view.id.name(),
+                  cluster.issuer() == null ? " Turning the issuer on " + ISSUER_EFFECT + "." : ""));
     }
     if (off.isEmpty()) {
       // AKS reports the setting before its webhook runs, and a pod made then gets no identity.

@@ -22,7 +22,6 @@ import io.coraloperator.cloud.pool.Scale;
 import io.coraloperator.cloud.pool.Setting;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
-import io.coraloperator.plan.StillWaiting;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -143,33 +142,17 @@ final class LiveAksPool implements LivePool {
           "%s has the type VirtualMachines, whose sizes are in scale profiles, and the operator keeps only scale set pools. Delete this CoralNodePool, or name another pool."
               .formatted(declared.title()));
     }
-    return write(() -> replace(declared.with(pool, wanted)));
+    return write(() -> declared.api.replacePool(declared.with(pool, wanted)));
   }
 
   @Override
   public Write upgrade(Optional<String> version) {
+    // The snapshot that a pool was made from has the old version.
     return write(
-        () -> replace(pool.withOrchestratorVersion(version.orElse(pool.orchestratorVersion()))));
-  }
-
-  /**
-   * The autoscaler works on the scale set, so its move may show as a refused count and not as a new
-   * etag.
-   */
-  private void replace(AgentPoolInner next) {
-    try {
-      declared.api.replacePool(next);
-    } catch (Problem refused) {
-      if (refused.reason() == Reason.CLOUD_REJECTED
-          && declared
-              .read()
-              .filter(now -> !now.state().scale().equals(state.scale()))
-              .isPresent()) {
-        throw new StillWaiting(
-            declared.title() + " was resized during a write. The operator looks again.");
-      }
-      throw refused;
-    }
+        () ->
+            declared.api.replacePool(
+                pool.withCreationData(null)
+                    .withOrchestratorVersion(version.orElse(pool.orchestratorVersion()))));
   }
 
   @Override
