@@ -167,6 +167,9 @@ final class Pool {
     List<FieldChange> update = Differences.ofUpdate(pool, wanted);
     Optional<String> version = Differences.newerVersion(spec, pool);
     List<FieldChange> upgrade = Differences.ofUpgrade(pool, version);
+    if (!update.isEmpty() && update.stream().allMatch(field -> pool.mayIgnore(field.path()))) {
+      operations.refuseRepeat(update);
+    }
     // No cloud scales and upgrades in one operation, so an upgrade waits for a later reconcile.
     if (!update.isEmpty()) {
       return operations

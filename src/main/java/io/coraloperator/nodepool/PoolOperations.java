@@ -65,6 +65,16 @@ final class PoolOperations {
     return start(Change.Action.UPDATE, fields, write, waitWhile("updating"));
   }
 
+  /** An update that has succeeded and changed nothing would do so for ever. */
+  void refuseRepeat(List<FieldChange> fields) {
+    if (occasion != Occasion.REQUEST && last.isPresent() && failure().isEmpty()) {
+      throw new Problem(
+          Reason.FIXED_FIELD_CHANGED,
+          "%s: %s accepted an update and did not make the change %s. Add a pool with another name and then delete this one, or set the annotation %s to try again."
+              .formatted(cloud.title(), service, fields, Api.RECONCILE_AT));
+    }
+  }
+
   /** Each try drains nodes, so a failed upgrade is repeated only when somebody asks. */
   Finding.Needed upgrade(LivePool pool, List<FieldChange> fields, Optional<String> version) {
     if (occasion != Occasion.REQUEST) {

@@ -8,6 +8,7 @@ import io.coraloperator.sandbox.Quick;
 import io.coraloperator.sandbox.http.Traffic;
 import io.coraloperator.sandbox.oci.OciError;
 import io.coraloperator.support.Text;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
@@ -78,7 +79,13 @@ class OkePoolTest extends OkeSandboxTest {
         .extracting(Traffic.Exchange::status)
         .containsExactly(412, 202);
     assertThat(labels("work")).containsEntry("tier", "api");
-    assertThat(oke.pool("work").path("nodeMetadata")).isEmpty();
+    assertThat(oke.pool("work").at("/nodeMetadata/kubelet-extra-args").asText())
+        .doesNotContain("taints");
+    assertThat(
+            Text.of(
+                Base64.getDecoder()
+                    .decode(oke.pool("work").at("/nodeMetadata/user_data").asText())))
+        .doesNotContain("taints");
     assertThat(oke.pool("work").at(SIZE).asInt()).isEqualTo(7);
     assertThat(pool.at("/status/live/heldBy").asText()).isEqualTo("Autoscaler");
 
@@ -228,6 +235,70 @@ class OkePoolTest extends OkeSandboxTest {
     reconcile(pool);
     awaitReady(pool);
     assertThat(oke.pools("work")).hasSize(1);
+  }
+
+  @Test
+  void aPoolWithNoRoleNeedsNoTagAndOneWithARoleNamesThePolicyThatOkeLacks() {
+    tenancy.forbidClustersToTag();
+
+    awaitReady(applyPool("plain", "size: 1", "tagNamespace: absent"));
+    var host = applyPool("host", "size: 1", "autoscaler: allowed");
+
+    assertThat(oke.pool("plain").at(NODE_TAGS)).isEmpty();
+    String statement =
+        "Allow any-user to use tag-namespaces in tenancy where request.principal.type = 'cluster'";
+    assertThat(awaitReason(host, "PoolFailed").getMessage()).contains(statement);
+    assertThat(Path.of("deploy/rights/oci/node-pools.json")).content().contains(statement);
+    awaitReady(host.edit("spec: {size: 0, oke: {autoscaler: disabled}}"));
+    assertThat(oke.pool("host").at(NODE_TAGS + "/oke/cluster_autoscaler").asText())
+        .isEqualTo("disabled");
+  }
+
+  @Test
+  void podsGetTheirOwnNetworkSecurityGroups() {
+    String network = "/nodeConfigDetails/nodePoolPodNetworkOptionDetails";
+    var pool = applyPool("work", "size: 1", "maxPods: 20, nsgIds: [nodes]");
+    assertThat(awaitReason(pool, "InvalidSpec").getMessage()).contains("spec.oke.podNsgIds");
+
+    awaitReady(pool.edit("spec: {oke: {podNsgIds: [pods]}}"));
+    assertThat(oke.pool("work").at(network + "/podNsgIds")).hasToString("[\"pods\"]");
+
+    awaitReady(pool.edit("spec: {oke: {podNsgIds: [other]}}"));
+    assertThat(oke.pool("work").at(network + "/podNsgIds")).hasToString("[\"other\"]");
+    assertThat(oke.pool("work").at(network + "/maxPodsPerNode").asInt()).isEqualTo(20);
+  }
+
+  @Test
+  void aPoolThatReplacesBootVolumesKeepsItsInstances() {
+    var pool = applyPool("work", "size: 2, kubernetesVersion: 1.33.1", "");
+    awaitReady(pool);
+    oke.editPool(
+        "work",
+        it ->
+            it.withObjectProperty("nodePoolCyclingDetails")
+                .putArray("cycleModes")
+                .add("BOOT_VOLUME_REPLACE"));
+    var instances = oke.pool("work").path("nodes").findValuesAsText("id");
+
+    awaitReady(pool.edit("spec: {kubernetesVersion: '1.34', maxSurge: 1}"));
+
+    assertThat(oke.pool("work").path("nodes").findValuesAsText("kubernetesVersion"))
+        .containsOnly("v1.34.1");
+    assertThat(oke.pool("work").path("nodes").findValuesAsText("id")).isEqualTo(instances);
+  }
+
+  @Test
+  void nodeTagsThatOkeHidesOrKeepsCauseNoFalseReportAndNoLoop() {
+    tenancy.makeNodeTagsOpaque();
+    var pool = applyPool("work", "size: 1", "autoscaler: allowed");
+    assertThat(awaitReady(pool).getMessage()).doesNotContain("predate");
+    var mark = traffic.mark();
+
+    pool.edit("spec: {oke: {autoscaler: disabled}}");
+
+    assertThat(awaitStalled(pool).getMessage()).contains("did not make the change", "definedTags");
+    letPass(Duration.ofMinutes(30));
+    assertThat(traffic.since(mark, oci("UpdateNodePool"))).hasSize(1);
   }
 
   @Test

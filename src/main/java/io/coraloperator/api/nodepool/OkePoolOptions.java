@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 @ValidationRule(
     value = "!has(self.maxPods) || has(self.podSubnetIds)",
     message = "maxPods needs podSubnetIds")
+@ValidationRule(
+    value = "!has(self.podNsgIds) || has(self.podSubnetIds)",
+    message = "podNsgIds needs podSubnetIds")
 public record OkePoolOptions(
     @Size(max = 255)
         @Pattern("^ocid1[.]image[.][a-z0-9.-]+$")
@@ -36,6 +39,10 @@ public record OkePoolOptions(
         @JsonPropertyDescription(
             "The OCIDs of the nodes' network security groups. Unset, the pool keeps what it has.")
         @Nullable List<String> nsgIds,
+    @Size(max = 5)
+        @JsonPropertyDescription(
+            "The OCIDs of the pods' network security groups, with VCN-native pod networking. A new pool with nsgIds needs it, if only as []. Unset, the pool keeps what it has.")
+        @Nullable List<String> podNsgIds,
     @Min(1) @JsonPropertyDescription("The OCPUs of each node, which a flexible shape needs. Fixed.")
         @Nullable Integer ocpus,
     @Min(1) @JsonPropertyDescription("The memory of each node of a flexible shape. Fixed.")
@@ -46,7 +53,7 @@ public record OkePoolOptions(
     @Default(DEFAULT_TAG_NAMESPACE)
         @Pattern(TAG_NAMESPACE)
         @JsonPropertyDescription(
-            "The tag namespace whose key cluster_autoscaler carries the role on each node. Both must exist.")
+            "The tag namespace whose key cluster_autoscaler carries the role on each node. Both must exist, unless the role is disabled.")
         String tagNamespace) {
   public static final String DEFAULT_TAG_NAMESPACE = "oke";
 
@@ -54,7 +61,8 @@ public record OkePoolOptions(
   public static final String TAG_NAMESPACE = "^[A-Za-z0-9][A-Za-z0-9_-]{0,99}$";
 
   public static final OkePoolOptions NONE =
-      new OkePoolOptions(null, null, null, null, null, null, null, null, DEFAULT_TAG_NAMESPACE);
+      new OkePoolOptions(
+          null, null, null, null, null, null, null, null, null, DEFAULT_TAG_NAMESPACE);
 
   /** What a pool is to the cluster autoscaler. */
   public enum AutoscalerRole {

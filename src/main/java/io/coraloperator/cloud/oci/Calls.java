@@ -7,6 +7,7 @@ import com.oracle.bmc.http.client.jersey3.ClientBuilderDecorator;
 import com.oracle.bmc.model.BmcException;
 import io.coraloperator.cloud.CloudTraffic;
 import io.coraloperator.cloud.Throttle;
+import io.coraloperator.cloud.oci.pool.CycleModes;
 import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
@@ -70,7 +71,8 @@ public final class Calls<C> {
               account.tls.customizeClient(http);
               http.property(
                   ClientBuilderDecorator.PROPERTY,
-                  jersey -> jersey.register(new RetryAfter(throttle)).build());
+                  jersey ->
+                      jersey.register(new RetryAfter(throttle)).register(new CycleModes()).build());
             });
   }
 

@@ -41,6 +41,11 @@ public interface LivePool {
     return Optional.empty();
   }
 
+  /** Whether the cloud may accept an update of this field, and keep the old value. */
+  default boolean mayIgnore(String field) {
+    return false;
+  }
+
   /** The fields that cannot change. */
   List<Setting> fixed();
 

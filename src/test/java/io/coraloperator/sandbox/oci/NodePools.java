@@ -21,6 +21,8 @@ final class NodePools {
   private final Map<String, Retry> retries = new HashMap<>();
 
   boolean listsLag;
+  boolean clustersMayTag = true;
+  boolean nodeTagsAreOpaque;
 
   private record Retry(JsonNode body, JsonNode pool, Response response) {}
 
@@ -92,7 +94,14 @@ final class NodePools {
     var changes = request.body();
     var next = pool.deepCopy();
     if (changes.remove("nodeConfigDetails") instanceof ObjectNode config) {
+      if (nodeTagsAreOpaque) {
+        config.remove("definedTags");
+      }
       next.withObjectProperty("nodeConfigDetails").setAll(config);
+    }
+    // Whether OKE takes an empty map for a removal is not known, so this is the harder case.
+    if (changes.path("nodeMetadata").isEmpty()) {
+      changes.remove("nodeMetadata");
     }
     check(next.setAll(changes));
     boolean cycle = changes.at("/nodePoolCyclingDetails/isNodeCyclingEnabled").asBoolean();
@@ -115,7 +124,7 @@ final class NodePools {
           }
           // A cycle that fails is not reverted: the pool has the new settings, and the old nodes.
           if (succeeded && cycle) {
-            pool.putArray("nodes");
+            cycleNodes(pool);
           }
           converge(pool);
         });
@@ -143,6 +152,17 @@ final class NodePools {
     return pool;
   }
 
+  /** Instances are replaced, unless the pool asks to have only their boot volumes replaced. */
+  private static void cycleNodes(ObjectNode pool) {
+    if (pool.at("/nodePoolCyclingDetails/cycleModes/0").asText().equals("BOOT_VOLUME_REPLACE")) {
+      pool.path("nodes")
+          .forEach(
+              node -> ((ObjectNode) node).set("kubernetesVersion", pool.get("kubernetesVersion")));
+    } else {
+      pool.putArray("nodes");
+    }
+  }
+
   ObjectNode converge(ObjectNode pool) {
     return fitNodes(pool).put("lifecycleState", "ACTIVE");
   }
@@ -159,13 +179,21 @@ final class NodePools {
     for (int count = active.size(); count < size; count++) {
       var nodes = pool.withArrayProperty("nodes");
       var name = "oke-" + pool.path("name").asText() + "-" + nodes.size();
-      nodes
-          .addObject()
-          .put("id", OciCloud.ocid("instance", "iad"))
-          .put("name", name)
-          .put("lifecycleState", "ACTIVE")
-          .put("kubernetesVersion", pool.path("kubernetesVersion").asText())
-          .set("definedTags", config.path("definedTags").deepCopy());
+      var node =
+          nodes
+              .addObject()
+              .put("id", OciCloud.ocid("instance", "iad"))
+              .put("name", name)
+              .put("lifecycleState", "ACTIVE")
+              .put("kubernetesVersion", pool.path("kubernetesVersion").asText());
+      if (!nodeTagsAreOpaque) {
+        node.set("definedTags", config.path("definedTags").deepCopy());
+      }
+      if (!clustersMayTag && !config.path("definedTags").isEmpty()) {
+        node.putObject("nodeError")
+            .put("code", "RelatedResourceNotAuthorizedOrNotFound")
+            .put("message", "The following tag namespaces / keys are not authorized or not found.");
+      }
     }
     return pool;
   }

@@ -122,6 +122,18 @@ public final class Tenancy {
     pools.listsLag = true;
   }
 
+  /** No policy lets OKE itself use the tag namespaces, so it cannot launch a tagged node. */
+  public synchronized void forbidClustersToTag() {
+    pools.clustersMayTag = false;
+  }
+
+  /**
+   * As some users report: an update keeps the nodes' old defined tags, and no node shows its own.
+   */
+  public synchronized void makeNodeTagsOpaque() {
+    pools.nodeTagsAreOpaque = true;
+  }
+
   public Iam iam() {
     return iam;
   }

@@ -76,7 +76,7 @@ final class OkeRig implements Rig {
                     Stream.of(
                             it.at("/nodeMetadata/kubelet-extra-args")
                                 .asText()
-                                .replace("--register-with-taints=", "")
+                                .replaceFirst("--register-(with-taints=|node=true)", "")
                                 .split(",", -1))
                         .filter(taint -> !taint.isEmpty())
                         .toList(),

@@ -31,6 +31,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ObjectUtils;
 
 /**
  * An OKE node pool as it was read. OKE keeps what an update leaves out, so a size is sent only to
@@ -38,6 +39,7 @@ import java.util.stream.Stream;
  */
 final class LiveOkePool implements LivePool {
   private static final int NODES_NAMED = 5;
+  private static final String NODE_TAGS = "definedTags";
 
   private final OkePool declared;
   private final GetNodePoolResponse read;
@@ -45,6 +47,7 @@ final class LiveOkePool implements LivePool {
   private final NodePoolNodeConfigDetails nodes;
   private final NodePoolCyclingDetails cycling;
   private final NodeSourceViaImageDetails image;
+  private final OciVcnIpNativeNodePoolPodNetworkOptionDetails pods;
   private final StartupTaints startup;
   private final PoolState state;
 
@@ -62,6 +65,11 @@ final class LiveOkePool implements LivePool {
         pool.getNodeSourceDetails() instanceof NodeSourceViaImageDetails source
             ? source
             : NodeSourceViaImageDetails.builder().imageId(pool.getNodeImageId()).build();
+    pods =
+        nodes.getNodePoolPodNetworkOptionDetails()
+                instanceof OciVcnIpNativeNodePoolPodNetworkOptionDetails vcn
+            ? vcn
+            : OciVcnIpNativeNodePoolPodNetworkOptionDetails.builder().build();
     startup = new StartupTaints(requireNonNullElse(pool.getNodeMetadata(), Map.of()));
     state =
         new PoolState(
@@ -111,16 +119,14 @@ final class LiveOkePool implements LivePool {
             .collect(joining());
     return Optional.of(
         "%s is in the state \"%s\", and %d of its nodes have failed. Its work requests in OCI have the cause. Once that is corrected, edit the manifest or the pool.%s"
-            .formatted(declared.title(), stateInWords(), errors.size(), said));
+            .formatted(declared.title(), stateInWords(), errors.size(), RoleTag.withCure(said)));
   }
 
   /** A change of role or version reaches only the nodes that are made after it. */
   @Override
   public String note() {
     return Stream.of(
-            older(
-                node -> !declared.roleTag.isIn(node.getDefinedTags()),
-                "the label and tag " + declared.roleTag),
+            older(this::lacksRoleTag, "the label and tag " + declared.roleTag),
             older(
                 node ->
                     node.getKubernetesVersion() != null
@@ -154,11 +160,6 @@ final class LiveOkePool implements LivePool {
     OkePoolOptions options = declared.options;
     NodeShapeConfig shape =
         requireNonNullElse(pool.getNodeShapeConfig(), NodeShapeConfig.builder().build());
-    var pods =
-        nodes.getNodePoolPodNetworkOptionDetails()
-                instanceof OciVcnIpNativeNodePoolPodNetworkOptionDetails vcn
-            ? vcn
-            : OciVcnIpNativeNodePoolPodNetworkOptionDetails.builder().build();
     return List.of(
         new Setting("machineType", spec.machineType(), pool.getNodeShape()),
         new Setting("diskSizeGiB", spec.diskSizeGiB(), image.getBootVolumeSizeInGBs()),
@@ -181,8 +182,17 @@ final class LiveOkePool implements LivePool {
     return List.of(
         new Setting(
             "oke.autoscaler", declared.roleTag.role(), state.labels().get(AutoscalerRole.LABEL)),
-        new Setting("definedTags", declared.roleTag, RoleTag.allIn(nodes.getDefinedTags())),
+        new Setting(
+            NODE_TAGS,
+            hasRoleTag() ? null : declared.roleTag,
+            RoleTag.allIn(nodes.getDefinedTags())),
+        new Setting("oke.podNsgIds", declared.options.podNsgIds(), pods.getPodNsgIds()),
         new Setting("oke.nsgIds", declared.options.nsgIds(), nodes.getNsgIds()));
+  }
+
+  @Override
+  public boolean mayIgnore(String field) {
+    return field.equals(NODE_TAGS);
   }
 
   @Override
@@ -192,12 +202,15 @@ final class LiveOkePool implements LivePool {
 
   @Override
   public Write update(PoolState wanted, Map<String, String> tagsMeanwhile) {
-    if (!declared.roleTag.isIn(nodes.getDefinedTags())) {
+    var config = UpdateNodePoolNodeConfigDetails.builder();
+    if (!hasRoleTag()) {
       declared.requireRole();
+      config.definedTags(declared.roleTag.over(nodes.getDefinedTags()));
     }
-    var config =
-        UpdateNodePoolNodeConfigDetails.builder()
-            .definedTags(declared.roleTag.over(nodes.getDefinedTags()));
+    if (declared.options.podNsgIds() != null) {
+      config.nodePoolPodNetworkOptionDetails(
+          pods.toBuilder().podNsgIds(declared.options.podNsgIds()).build());
+    }
     if (wanted.scale().size() != state.scale().size()) {
       config.size(wanted.scale().size());
     }
@@ -235,6 +248,16 @@ final class LiveOkePool implements LivePool {
   @Override
   public Write deletion() {
     return () -> Optional.of(declared.cluster.pools.delete(read));
+  }
+
+  private boolean hasRoleTag() {
+    return declared.roleTag.isIn(nodes.getDefinedTags());
+  }
+
+  /** OKE need not list a node's tags, and then nothing is known of them. */
+  private boolean lacksRoleTag(Node node) {
+    return ObjectUtils.isNotEmpty(node.getDefinedTags())
+        && !declared.roleTag.isIn(node.getDefinedTags());
   }
 
   private boolean isCycling() {

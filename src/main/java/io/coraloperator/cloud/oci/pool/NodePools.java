@@ -121,6 +121,7 @@ public final class NodePools {
             .nodePoolId(read.getNodePool().getId())
             .ifMatch(read.getEtag())
             .updateNodePoolDetails(details)
+            .invocationCallback(CycleModes.keep(read, details))
             .build();
     return cluster
         .containerEngine()

@@ -17,6 +17,8 @@ import io.coraloperator.api.nodepool.OkePoolOptions;
 import io.coraloperator.api.nodepool.OkePoolOptions.AutoscalerRole;
 import io.coraloperator.cloud.oci.OkeCluster;
 import io.coraloperator.cloud.pool.CloudPool;
+import io.coraloperator.cloud.pool.CloudPool.Limits;
+import io.coraloperator.cloud.pool.CloudPool.Write;
 import io.coraloperator.cloud.pool.LivePool;
 import io.coraloperator.cloud.pool.MinimumTags;
 import io.coraloperator.cloud.pool.PoolState;
@@ -90,6 +92,7 @@ public final class OkePool implements CloudPool {
   @Override
   public Write creation(PoolState wanted) {
     requireEnoughForANewPool();
+    requirePodGroups();
     requireRole();
     var nodes =
         CreateNodePoolNodeConfigDetails.builder()
@@ -109,6 +112,7 @@ public final class OkePool implements CloudPool {
       nodes.nodePoolPodNetworkOptionDetails(
           OciVcnIpNativeNodePoolPodNetworkOptionDetails.builder()
               .podSubnetIds(options.podSubnetIds())
+              .podNsgIds(options.podNsgIds())
               .maxPodsPerNode(options.maxPods())
               .build());
     }
@@ -144,7 +148,7 @@ public final class OkePool implements CloudPool {
 
   @Override
   public Optional<String> failureOf(String operation) {
-    return cluster.pools.errors(operation);
+    return cluster.pools.errors(operation).map(RoleTag::withCure);
   }
 
   /** The role's tag must be defined, and a hosting pool's nodes get the autoscaler's rights. */
@@ -152,7 +156,9 @@ public final class OkePool implements CloudPool {
     if (roleTag.role() == AutoscalerRole.ALLOWED) {
       cluster.requireAutoscalerAllowed();
     }
-    roleTag.requireDefinition(cluster);
+    if (roleTag.role() != AutoscalerRole.DISABLED) {
+      roleTag.requireDefinition(cluster);
+    }
   }
 
   List<KeyValue> labels(PoolState wanted) {
@@ -209,6 +215,18 @@ public final class OkePool implements CloudPool {
           Reason.INVALID_SPEC,
           "%s does not exist, and to make it OKE needs spec.%s. Add that, or correct spec.name."
               .formatted(title(), String.join(", spec.", lacking.keySet())));
+    }
+  }
+
+  /** Pods have interfaces of their own, to which the nodes' groups do not apply. */
+  private void requirePodGroups() {
+    if (options.podSubnetIds() != null
+        && options.podNsgIds() == null
+        && !requireNonNullElse(options.nsgIds(), List.of()).isEmpty()) {
+      throw new Problem(
+          Reason.INVALID_SPEC,
+          "%s would have network security groups on its nodes and none on its pods, which could then reach nothing. Set spec.oke.podNsgIds, or set it to [] if the pod subnets' security lists admit their traffic."
+              .formatted(title()));
     }
   }
 }

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,8 +37,19 @@ record RoleTag(String namespace, AutoscalerRole role) {
     return found;
   }
 
+  /** A pool with no role needs no tag, and so no tag namespace. */
   boolean isIn(@Nullable Map<String, Map<String, Object>> tags) {
-    return allIn(tags).stream().anyMatch(toString()::equalsIgnoreCase);
+    return role == AutoscalerRole.DISABLED
+        ? allIn(tags).stream().allMatch(tag -> Strings.CI.endsWith(tag, "=" + role))
+        : allIn(tags).stream().anyMatch(toString()::equalsIgnoreCase);
+  }
+
+  /** OKE tags the nodes under its own principal, whose rights the operator cannot see. */
+  static String withCure(String failure) {
+    return Strings.CI.contains(failure, "tag namespace")
+        ? failure
+            + " Let OKE use the tag with this policy statement, and the same for 'nodepool': Allow any-user to use tag-namespaces in tenancy where request.principal.type = 'cluster'."
+        : failure;
   }
 
   /**
@@ -48,6 +60,16 @@ record RoleTag(String namespace, AutoscalerRole role) {
     Map<String, Map<String, Object>> result = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     if (tags != null) {
       tags.forEach((name, keys) -> result.put(name, new HashMap<>(keys)));
+    }
+    if (role == AutoscalerRole.DISABLED) {
+      result
+          .values()
+          .forEach(
+              keys ->
+                  keys.replaceAll(
+                      (key, value) ->
+                          key.equalsIgnoreCase(AutoscalerRole.TAG) ? role.toString() : value));
+      return result;
     }
     result.values().forEach(keys -> keys.keySet().removeIf(AutoscalerRole.TAG::equalsIgnoreCase));
     result

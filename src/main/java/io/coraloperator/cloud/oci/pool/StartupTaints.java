@@ -50,8 +50,9 @@ record StartupTaints(Map<String, String> metadata) {
               .formatted(pool, taints().stream().map(NodeTaint::toString).sorted().toList()));
     }
     Map<String, String> result = new HashMap<>(metadata);
-    result.keySet().removeAll(Set.of(SCRIPT, FLAGS));
-    result.putAll(metadataFor(wanted));
+    if (!wanted.isEmpty() || !taints().isEmpty()) {
+      result.putAll(metadataFor(wanted));
+    }
     return result;
   }
 
@@ -61,12 +62,13 @@ record StartupTaints(Map<String, String> metadata) {
   }
 
   private static Map<String, String> metadataFor(Set<NodeTaint> taints) {
-    if (taints.isEmpty()) {
-      return Map.of();
-    }
+    // OKE may keep a key that an update leaves out, so the last taint gives way to a kubelet
+    // default.
     String flag =
-        "--register-with-taints="
-            + taints.stream().map(NodeTaint::toString).sorted().collect(joining(","));
+        taints.isEmpty()
+            ? "--register-node=true"
+            : "--register-with-taints="
+                + taints.stream().map(NodeTaint::toString).sorted().collect(joining(","));
     return Map.of(
         FLAGS, flag, SCRIPT, Base64.getEncoder().encodeToString(scriptFor(flag).getBytes(UTF_8)));
   }
