@@ -271,7 +271,8 @@ spec:
                 - type: "integer"
                 - type: "string"
                 description: "How many nodes an upgrade replaces at a time: a number,\
-                  \ or a percentage such as 33%. Unset, the pool keeps what it has."
+                  \ or a percentage such as 33%. On EKS it is the group's maxUnavailable,\
+                  \ and at most its maximum size. Unset, the pool keeps what it has."
                 x-kubernetes-int-or-string: true
               mode:
                 default: "Apply"
@@ -325,6 +326,14 @@ spec:
                       \ Fixed."
                     minimum: 1.0
                     type: "integer"
+                  podNsgIds:
+                    description: "The OCIDs of the pods' network security groups,\
+                      \ with VCN-native pod networking. A new pool with nsgIds needs\
+                      \ it, if only as []. Unset, the pool keeps what it has."
+                    items:
+                      type: "string"
+                    maxItems: 5
+                    type: "array"
                   podSubnetIds:
                     description: "The OCIDs of the pods' subnets, on a cluster with\
                       \ VCN-native pod networking. Fixed."
@@ -342,13 +351,16 @@ spec:
                   tagNamespace:
                     default: "oke"
                     description: "The tag namespace whose key cluster_autoscaler carries\
-                      \ the role on each node. Both must exist."
+                      \ the role on each node. Both must exist, unless the role is\
+                      \ disabled."
                     pattern: "^[A-Za-z0-9][A-Za-z0-9_-]{0,99}$"
                     type: "string"
                 type: "object"
                 x-kubernetes-validations:
                 - message: "maxPods needs podSubnetIds"
                   rule: "!has(self.maxPods) || has(self.podSubnetIds)"
+                - message: "podNsgIds needs podSubnetIds"
+                  rule: "!has(self.podNsgIds) || has(self.podSubnetIds)"
               size:
                 description: "The number of nodes. For an autoscaled pool it is only\
                   \ the starting size, and defaults to the minimum."

@@ -18,6 +18,7 @@ import io.coraloperator.yaml.Yaml;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A service's Helm values: its typed fields, and the user's free values over them. */
@@ -44,6 +45,7 @@ final class ServiceValues {
               definition.values(service, typed);
               cloud.values(typed);
               common(service, definition, typed);
+              affinity(service, cloud, typed);
               return typed.node();
             },
             typed -> Values.of(typed).overlay(joinFlags(typed, free.get())));
@@ -98,10 +100,22 @@ final class ServiceValues {
         .set("priorityClassName", pods.priorityClassName())
         .set(definition.podLabelValues(), pods.labels())
         .set(service.upstream.podAnnotationValues(), pods.annotations());
-    if (pods.nodeAffinity() != null && !pods.nodeAffinity().isEmpty()) {
+  }
+
+  private static void affinity(InstalledService service, ServiceAccess cloud, JsonBuilder values) {
+    List<PodOptions.NodeRequirement> required =
+        Stream.concat(
+                Optional.ofNullable(service.context.spec().pods())
+                    .map(PodOptions::nodeAffinity)
+                    .orElse(List.of())
+                    .stream(),
+                cloud.nodeRequirements().stream())
+            .distinct()
+            .toList();
+    if (!required.isEmpty()) {
       values.set(
           "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms",
-          List.of(Map.of("matchExpressions", pods.nodeAffinity())));
+          List.of(Map.of("matchExpressions", required)));
     }
   }
 

@@ -70,7 +70,11 @@ abstract class AddonTest extends EksSandboxTest {
   }
 
   JsonNode valuesOf(String release) {
-    return Json.parse(target.helm("get", "values", release, "-n", "kube-system", "-o", "json"));
+    return valuesOf(release, "kube-system");
+  }
+
+  JsonNode valuesOf(String release, String inNamespace) {
+    return Json.parse(target.helm("get", "values", release, "-n", inNamespace, "-o", "json"));
   }
 
   /** The roles that the release's pods can get from AWS now. */

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.http.Response;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class CoreServiceTest extends AddonTest {
@@ -194,6 +195,29 @@ class CoreServiceTest extends AddonTest {
     assertThat(rolesOfPods("external-dns")).containsExactly(allowed);
     remove(dns);
     assertThat(traffic.writes(mark)).noneMatch(call -> call.service().equals("iam"));
+  }
+
+  @Test
+  void aNewDaemonSetKeepsOffFargateAndAnInstalledOneIsNotUpgradedForThat() {
+    var metrics =
+        ready(
+            service(
+                "metrics",
+                "cloudWatchAgent: {}, pods: {nodeAffinity: [{key: tier, operator: Exists}]}"));
+    var values = valuesOf("aws-cloudwatch-metrics", "amazon-cloudwatch");
+    assertThat(values.path("hostNetwork").asBoolean()).isTrue();
+    assertThat(values.path("affinity").findValuesAsText("key"))
+        .containsExactly("tier", "eks.amazonaws.com/compute-type");
+    assertSettled(metrics);
+
+    // This leaves the values that release 0.1.0 gave.
+    ready(metrics.edit("spec: {pods: null, values: {hostNetwork: false, affinity: none}}"));
+    ready(metrics.edit("spec: {values: null}"));
+    assertThat(
+            valuesOf("aws-cloudwatch-metrics", "amazon-cloudwatch")
+                .propertyStream()
+                .map(Map.Entry::getKey))
+        .doesNotContain("hostNetwork", "affinity");
   }
 
   @Test

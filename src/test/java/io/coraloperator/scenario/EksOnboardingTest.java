@@ -94,6 +94,42 @@ class EksOnboardingTest extends EksSandboxTest {
   }
 
   @Test
+  void autoModeBesideANodeGroupNeedsTheAddonInABuildThatFits() {
+    cluster.enableAutoMode();
+    cluster
+        .eks()
+        .createNodegroup(
+            r ->
+                r.clusterName("prod")
+                    .nodegroupName("old")
+                    .nodeRole(arnOf("nodes"))
+                    .subnets("subnet-a"));
+
+    var resource = connect("");
+    assertThat(rolesOfAgent()).containsExactly(arnOf(ROLE));
+
+    cluster
+        .eks()
+        .updateAddon(
+            r ->
+                r.clusterName("prod")
+                    .addonName("eks-pod-identity-agent")
+                    .addonVersion("v1.3.2-eksbuild.2"));
+    aws.lags().waitOut();
+    reconcile(resource);
+    assertThat(awaitReady(resource).getMessage()).contains("Update it to v1.3.4-eksbuild.1");
+  }
+
+  @Test
+  void aClusterWithoutAccessEntriesIsToldHowToGetThem() {
+    cluster.authenticateByConfigMap();
+
+    assertThat(awaitReason(declare(""), "ClusterAccessDenied").getMessage())
+        .containsSubsequence(
+            "aws-auth", "authenticationMode=API_AND_CONFIG_MAP", "create-access-entry");
+  }
+
+  @Test
   void aNameTakenByTheSameClusterInAnotherRegionGetsTheRegion() {
     iam.createRole(
         r ->

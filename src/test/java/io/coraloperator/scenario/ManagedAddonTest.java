@@ -181,6 +181,18 @@ class ManagedAddonTest extends AddonTest {
   }
 
   @Test
+  void aCreationThatMeetsAStartingWebhookIsTriedAgain() {
+    cluster.refuseAddonObjects(2);
+    var mark = traffic.mark();
+
+    var dns = ready(addon("dns", "managed: {name: coredns}"));
+
+    assertThat(awsWrites(mark))
+        .containsExactly("CreateAddon", "DeleteAddon", "CreateAddon", "DeleteAddon", "CreateAddon");
+    assertThat(dns.events()).noneMatch(event -> event.getType().equals("Warning"));
+  }
+
+  @Test
   @EndToEnd
   void aChartIsNotInstalledWhileItsManagedTwinIsBeingCreated() {
     var mark = traffic.mark();

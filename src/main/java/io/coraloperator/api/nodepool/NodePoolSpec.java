@@ -116,7 +116,7 @@ public record NodePoolSpec(
             "The version to upgrade the nodes to. A pool is never downgraded. Unset, a new pool gets the cluster's version and is not upgraded.")
         @Nullable String kubernetesVersion,
     @JsonPropertyDescription(
-            "How many nodes an upgrade replaces at a time: a number, or a percentage such as 33%. Unset, the pool keeps what it has.")
+            "How many nodes an upgrade replaces at a time: a number, or a percentage such as 33%. On EKS it is the group's maxUnavailable, and at most its maximum size. Unset, the pool keeps what it has.")
         @Nullable IntOrString maxSurge,
     @JsonPropertyDescription("The rest of an AKS agent pool.") @Nullable AksPoolOptions aks,
     @JsonPropertyDescription("The rest of an EKS managed node group.") @Nullable EksPoolOptions eks,

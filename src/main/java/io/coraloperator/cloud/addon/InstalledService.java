@@ -1,10 +1,12 @@
 package io.coraloperator.cloud.addon;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.kube.ObjectId;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** An installed chart that the operator knows: a core service's. */
 public final class InstalledService extends InstalledChart {
@@ -37,6 +39,14 @@ public final class InstalledService extends InstalledChart {
   /** The text that the installed release has at this JSON pointer of its values. */
   public Optional<String> value(String pointer) {
     return release.current().map(revision -> revision.values().tree().at(pointer).textValue());
+  }
+
+  /**
+   * Whether a default that the operator has not always had applies: to a new release, and to one
+   * whose values show it. So an upgrade of the operator upgrades no release.
+   */
+  public boolean takesNewDefault(Predicate<JsonNode> shownIn) {
+    return release.current().map(revision -> shownIn.test(revision.values().tree())).orElse(true);
   }
 
   /** Those of the kind that runs the service. */

@@ -1,8 +1,10 @@
 package io.coraloperator.cloud.addon;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.coraloperator.api.addon.PodOptions;
 import io.coraloperator.plan.Step;
 import io.coraloperator.plan.Steps;
+import java.util.List;
 
 /** What a service, or any other chart, needs of its cluster's cloud, for one reconcile. */
 public interface ServiceAccess {
@@ -28,6 +30,11 @@ public interface ServiceAccess {
 
   /** Sets this cloud's values, over the service's common ones. It only reads. */
   default void values(JsonBuilder values) {}
+
+  /** The nodes that the service's pods must keep off, whatever they tolerate. */
+  default List<PodOptions.NodeRequirement> nodeRequirements() {
+    return List.of();
+  }
 
   /** Refuses free values that reach past the account's limits. */
   default void checkValues(JsonNode values) {}

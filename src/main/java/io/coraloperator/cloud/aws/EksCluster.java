@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.Base64;
 import java.util.Optional;
 import software.amazon.awssdk.services.eks.EksClient;
+import software.amazon.awssdk.services.eks.model.AuthenticationMode;
 import software.amazon.awssdk.services.eks.model.Cluster;
 
 /** An EKS cluster for one reconcile, reached with credentials of its own AWS account. */
@@ -31,7 +32,13 @@ public final class EksCluster implements CloudCluster {
    * @param issuer the OIDC issuer without {@code https://}, as IAM names it
    */
   public record Facts(
-      URI endpoint, String ca, String version, String issuer, String vpcId, boolean autoMode) {}
+      URI endpoint,
+      String ca,
+      String version,
+      String issuer,
+      String vpcId,
+      boolean autoMode,
+      boolean accessEntries) {}
 
   private final ClusterId.Eks id;
   private final CoralAccount account;
@@ -98,8 +105,14 @@ public final class EksCluster implements CloudCluster {
     String flags =
         "--region %s --cluster-name %s --principal-arn %s"
             .formatted(id.region(), id.name(), principal);
-    return "Give %s an access entry: aws eks create-access-entry %s && aws eks associate-access-policy %s --access-scope type=cluster --policy-arn arn:%s:eks::aws:cluster-access-policy/AmazonEKSClusterAdminPolicy"
-        .formatted(principal, flags, flags, id.partition());
+    String first =
+        facts().accessEntries()
+            ? ""
+            : "The cluster admits only those in its ConfigMap kube-system/aws-auth. Map %s there, or turn access entries on, which cannot be undone: aws eks update-cluster-config --region %s --name %s --access-config authenticationMode=API_AND_CONFIG_MAP. Once that has ended: "
+                .formatted(principal, id.region(), id.name());
+    return first
+        + "Give %s an access entry: aws eks create-access-entry %s && aws eks associate-access-policy %s --access-scope type=cluster --policy-arn arn:%s:eks::aws:cluster-access-policy/AmazonEKSClusterAdminPolicy"
+            .formatted(principal, flags, flags, id.partition());
   }
 
   /**
@@ -170,6 +183,8 @@ public final class EksCluster implements CloudCluster {
         cluster.version(),
         cluster.identity().oidc().issuer().replaceFirst("^https://", ""),
         cluster.resourcesVpcConfig().vpcId(),
-        cluster.computeConfig() != null && Boolean.TRUE.equals(cluster.computeConfig().enabled()));
+        cluster.computeConfig() != null && Boolean.TRUE.equals(cluster.computeConfig().enabled()),
+        cluster.accessConfig() != null
+            && cluster.accessConfig().authenticationMode() != AuthenticationMode.CONFIG_MAP);
   }
 }

@@ -15,7 +15,7 @@ final class AddonCatalog {
   private static final Map<String, List<String>> VERSIONS =
       Map.of(
           Addons.POD_IDENTITY_AGENT,
-          List.of("v1.3.8-eksbuild.2"),
+          List.of("v1.3.8-eksbuild.2", "v1.3.2-eksbuild.2"),
           "coredns",
           List.of(
               "v1.12.3-eksbuild.1",

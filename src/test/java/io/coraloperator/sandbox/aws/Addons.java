@@ -21,6 +21,7 @@ final class Addons {
 
   private final EksCluster cluster;
   final Resources byName = new Resources("addon", "addons");
+  int refusals;
 
   Addons(EksCluster cluster) {
     this.cluster = cluster;
@@ -51,8 +52,20 @@ final class Addons {
             .set("tags", request.tags());
     edit(addon, request);
     byName.put(name, addon);
-    cluster.timeline.after(cluster.account().lags().addon, () -> addon.put("status", "ACTIVE"));
+    cluster.timeline.after(cluster.account().lags().addon, () -> endCreation(name, addon));
     return byName.show(addon);
+  }
+
+  private void endCreation(String name, ObjectNode addon) {
+    addon.put("status", "ACTIVE");
+    if (refusals > 0) {
+      refusals--;
+      byName.setHealth(
+          name,
+          "CREATE_FAILED",
+          "AdmissionRequestDenied",
+          "Internal error occurred: failed calling webhook \"mservice.elbv2.k8s.aws\": no endpoints available for service");
+    }
   }
 
   private JsonNode update(EksRequest request) {

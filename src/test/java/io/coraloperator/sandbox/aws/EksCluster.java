@@ -40,6 +40,7 @@ public final class EksCluster {
   private final ObjectNode tags = Json.object();
   private final Set<String> admins = new HashSet<>();
   private boolean autoMode;
+  private String authenticationMode = "API";
   private String version = "1.34";
 
   EksCluster(AwsCloud cloud, AwsAccount account, String region, String name, ClusterHost host) {
@@ -99,6 +100,20 @@ public final class EksCluster {
 
   public synchronized void enableAutoMode() {
     autoMode = true;
+  }
+
+  /** As older clusters are: only the aws-auth ConfigMap admits anyone, and it lists nobody yet. */
+  public synchronized void authenticateByConfigMap() {
+    authenticationMode = "CONFIG_MAP";
+    admins.clear();
+  }
+
+  /**
+   * Has EKS fail to write the objects of the next add-ons, as it does behind a webhook that is not
+   * up.
+   */
+  public synchronized void refuseAddonObjects(int times) {
+    addons.refusals = times;
   }
 
   /** Gives a user or role an access entry as administrator. The account's user starts with one. */
@@ -162,7 +177,9 @@ public final class EksCluster {
   }
 
   boolean runsPodIdentityAgent() {
-    return autoMode || addons.runs(Addons.POD_IDENTITY_AGENT);
+    // Auto Mode's own agent serves only its own nodes, and a pod may land on any other.
+    return (autoMode && nodeGroups.byName.all().findAny().isEmpty())
+        || addons.runs(Addons.POD_IDENTITY_AGENT);
   }
 
   String arnOf(String kind, String path) {
@@ -199,6 +216,7 @@ public final class EksCluster {
     cluster
         .putObject("resourcesVpcConfig")
         .put("vpcId", "vpc-" + id.substring(0, 17).toLowerCase(Locale.ROOT));
+    cluster.putObject("accessConfig").put("authenticationMode", authenticationMode);
     if (autoMode) {
       cluster.putObject("computeConfig").put("enabled", true);
     }

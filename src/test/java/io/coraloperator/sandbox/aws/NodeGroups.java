@@ -168,6 +168,10 @@ final class NodeGroups {
       throw AwsError.invalid(
           "Desired capacity %d can't be greater than max size %d".formatted(desired, max));
     }
+    if (request.body().at("/updateConfig/maxUnavailable").asInt() > max) {
+      throw AwsError.invalid(
+          "max-unavailable must be within the range 1 and max size of the node group");
+    }
     return scaling;
   }
 

@@ -184,6 +184,18 @@ class EksPoolTest extends PoolTest {
   }
 
   @Test
+  void aSurgeAboveTheMaximumFailsThePlan() {
+    var mark = traffic.mark();
+    var pool = declare("blue", "mode: Plan, size: 2, maxSurge: 3");
+    assertThat(awaitReason(pool, "InvalidSpec").getMessage())
+        .contains("spec.maxSurge is 3", "maximum size, 2");
+    assertThat(cloudWrites(mark)).isEmpty();
+
+    change(pool, "mode: Apply, maxSurge: 2");
+    awaitReason(pool.edit("spec: {size: 1}"), "InvalidSpec");
+  }
+
+  @Test
   void aDegradedGroupSaysWhy() {
     var pool = ready(declare("blue", "size: 1"));
     eks.cluster.setNodeGroupHealth("blue", "DEGRADED", "InstanceLimitExceeded", "No more vCPUs.");

@@ -55,6 +55,19 @@ class AwsPoliciesTest {
     assertThat(allowed(sid -> !sid.startsWith("Implied"))).isSubsetOf(CALLED);
   }
 
+  @Test
+  void everyResourceIsOfAnyPartition() throws IOException {
+    try (var files = Files.list(Path.of("deploy/rights/aws"))) {
+      assertThat(
+              files
+                  .flatMap(file -> Rights.read(file).findValues("Resource").stream())
+                  .flatMap(JsonNode::valueStream)
+                  .map(JsonNode::asText))
+          .isNotEmpty()
+          .allMatch(arn -> arn.equals("*") || arn.startsWith("arn:*:"));
+    }
+  }
+
   private static List<String> allowed(Predicate<String> sid) throws IOException {
     try (var files = Files.list(Path.of("deploy/rights/aws"))) {
       return files

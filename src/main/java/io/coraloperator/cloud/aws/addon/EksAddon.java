@@ -45,7 +45,14 @@ public final class EksAddon {
       String status,
       String issues,
       boolean madeByOperator,
-      List<String> associationIds) {}
+      List<String> associationIds) {
+    /**
+     * Such as the load balancer controller's, which refuses every Service until its pods are up.
+     */
+    boolean metSilentWebhook() {
+      return issues.contains("failed calling webhook");
+    }
+  }
 
   /** A version that fits the cluster. */
   public record Offer(String version, boolean isDefault) {}

@@ -58,7 +58,7 @@ public final class EksAddons {
       return Optional.of(new EksAutoscaler(id, spec.clusterAutoscaler()));
     }
     if (spec.cloudWatchAgent() != null) {
-      return Optional.of(new EksCloudWatchAgent(id));
+      return Optional.of(new EksCloudWatchAgent(id, service));
     }
     return Optional.empty();
   }

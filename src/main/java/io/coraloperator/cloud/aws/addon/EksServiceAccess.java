@@ -1,8 +1,10 @@
 package io.coraloperator.cloud.aws.addon;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.api.Api;
 import io.coraloperator.api.addon.AddonRole;
 import io.coraloperator.api.addon.FargateSpec;
+import io.coraloperator.api.addon.PodOptions;
 import io.coraloperator.api.cluster.ClusterId;
 import io.coraloperator.api.cluster.EksOptions;
 import io.coraloperator.cloud.Ownership;
@@ -24,6 +26,7 @@ import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.Step;
 import io.coraloperator.plan.Steps;
+import io.coraloperator.yaml.Yaml;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,6 +36,9 @@ import java.util.stream.Stream;
 
 /** A service on EKS: its IAM role, its log group if it has one, and its Fargate profile. */
 final class EksServiceAccess implements ServiceAccess {
+
+  private static final PodOptions.NodeRequirement NOT_ON_FARGATE =
+      new PodOptions.NodeRequirement("eks.amazonaws.com/compute-type", "NotIn", List.of("fargate"));
 
   private final InstalledService service;
   private final AddonContext context;
@@ -131,6 +137,17 @@ final class EksServiceAccess implements ServiceAccess {
       // A profile takes only new pods, and this brings new ones.
       values.set(service.upstream.podAnnotationValues(), Map.of(Api.GROUP + "/runs-on", "fargate"));
     }
+  }
+
+  /** A DaemonSet's pod for a Fargate node would stay Pending, and its rollout never end. */
+  @Override
+  public List<PodOptions.NodeRequirement> nodeRequirements() {
+    JsonNode term = Yaml.JSON.valueToTree(NOT_ON_FARGATE);
+    return !fitsFargate()
+            && service.takesNewDefault(
+                values -> values.path("affinity").findParents("key").contains(term))
+        ? List.of(NOT_ON_FARGATE)
+        : List.of();
   }
 
   @Override

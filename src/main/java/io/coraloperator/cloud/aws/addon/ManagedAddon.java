@@ -138,6 +138,9 @@ final class ManagedAddon implements Addon {
             .map(request -> request.fingerprint().equals(fingerprint()))
             .orElseGet(() -> !context.resource().newlyAsked());
     if (found.status().equals("CREATE_FAILED")) {
+      if (found.madeByOperator() && found.metSilentWebhook()) {
+        return Finding.needed(api.get().delete(found)).then(webhookWait(found));
+      }
       if (tried || !found.madeByOperator()) {
         throw unhealthy(
             found,
@@ -156,7 +159,7 @@ final class ManagedAddon implements Addon {
                   () ->
                       Optional.of("It is UPDATE_FAILED.")
                           .filter(_ -> update.isEmpty() && found.status().equals("UPDATE_FAILED")));
-      if (tried && failure.isPresent()) {
+      if (tried && failure.isPresent() && !found.metSilentWebhook()) {
         throw new Problem(
             Reason.CLOUD_REJECTED,
             StringUtils.normalizeSpace(
@@ -177,7 +180,7 @@ final class ManagedAddon implements Addon {
                                           found.settings(),
                                           wanted.get(),
                                           spec.resolveConflicts())))))
-          .then(waiting("UPDATING"));
+          .then(found.metSilentWebhook() ? webhookWait(found) : waiting("UPDATING"));
     }
     if (!found.status().equals("ACTIVE")) {
       throw unhealthy(found, "Cure that in the cluster; the operator keeps checking.");
@@ -214,6 +217,12 @@ final class ManagedAddon implements Addon {
 
   private Finding.Waiting waiting(String status) {
     return Finding.waiting("The %s is %s.".formatted(api.get(), status));
+  }
+
+  private Finding.Waiting webhookWait(EksAddon.Live found) {
+    return Finding.waiting(
+        "The %s met an admission webhook that is not answering, and is tried again. %s"
+            .formatted(api.get(), found.issues()));
   }
 
   private Problem unhealthy(EksAddon.Live found, String cure) {

@@ -3,6 +3,7 @@ package io.coraloperator.cloud.aws.iam;
 import io.coraloperator.cloud.aws.EksCluster;
 import io.coraloperator.cloud.aws.Owner;
 import io.coraloperator.cloud.aws.addon.EksAddon;
+import io.coraloperator.cloud.aws.pool.ScalingGroup;
 import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Lazy;
@@ -17,17 +18,22 @@ import software.amazon.awssdk.services.eks.model.ResourceInUseException;
 public final class PodIdentityAgent {
   private static final String NAME = "eks-pod-identity-agent";
 
+  /** From this build on, it stays off the nodes of Auto Mode, which run one of their own. */
+  private static final String FITS_AUTO_MODE = "v1.3.4-eksbuild.1";
+
   private final EksCluster cluster;
+  private final Lazy<Boolean> needed;
   private final Lazy<Optional<EksAddon.Live>> addon;
 
   public PodIdentityAgent(EksCluster cluster) {
     this.cluster = cluster;
+    // Auto Mode has the agent built in, on its own nodes alone.
+    needed = new Lazy<>(() -> !cluster.facts().autoMode() || ScalingGroup.existIn(cluster));
     addon = new Lazy<>(new EksAddon(cluster, NAME)::describe);
   }
 
-  /** Auto Mode has the agent built in. */
   public Finding installed() {
-    if (cluster.facts().autoMode() || addon.get().isPresent()) {
+    if (addon.get().isPresent() || !needed.get()) {
       return Finding.FINE;
     }
     return Finding.needed(
@@ -56,15 +62,22 @@ public final class PodIdentityAgent {
   }
 
   Finding running() {
-    return cluster.facts().autoMode()
-        ? Finding.FINE
-        : addon
-            .get()
-            .map(PodIdentityAgent::health)
-            .orElseGet(() -> Finding.waiting("Waiting for the EKS add-on " + NAME + " to appear."));
+    if (!needed.get()) {
+      return Finding.FINE;
+    }
+    return addon
+        .get()
+        .map(this::health)
+        .orElseGet(() -> Finding.waiting("Waiting for the EKS add-on " + NAME + " to appear."));
   }
 
-  private static Finding health(EksAddon.Live addon) {
+  private Finding health(EksAddon.Live addon) {
+    if (cluster.facts().autoMode()
+        && addon.settings().version().matches("v1[.]([0-2][.]|3[.][0-3]-).*")) {
+      return Finding.fine(
+          "The EKS add-on %s is %s, which clashes with the agent on Auto Mode's own nodes. Update it to %s or later."
+              .formatted(NAME, addon.settings().version(), FITS_AUTO_MODE));
+    }
     String state =
         "The EKS add-on %s is %s. %s".formatted(NAME, addon.status(), addon.issues()).strip();
     return switch (addon.status()) {

@@ -1,5 +1,6 @@
 package io.coraloperator.cloud.aws.pool;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.coraloperator.api.account.AccountSpec;
@@ -9,6 +10,8 @@ import io.coraloperator.api.nodepool.NodeTaint;
 import io.coraloperator.cloud.aws.EksCluster;
 import io.coraloperator.cloud.aws.EksUpdate;
 import io.coraloperator.cloud.pool.CloudPool;
+import io.coraloperator.cloud.pool.CloudPool.Limits;
+import io.coraloperator.cloud.pool.CloudPool.Write;
 import io.coraloperator.cloud.pool.LivePool;
 import io.coraloperator.cloud.pool.MinimumTags;
 import io.coraloperator.cloud.pool.PoolState;
@@ -18,6 +21,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.eks.model.CreateNodegroupRequest;
 import software.amazon.awssdk.services.eks.model.LaunchTemplateSpecification;
@@ -85,6 +89,7 @@ public record EksPool(EksCluster cluster, NodePoolSpec spec) implements CloudPoo
           "%s does not exist, and a new one needs spec.eks.nodeRoleArn and spec.eks.subnets. Set both, or correct spec.name."
               .formatted(title()));
     }
+    requireSurgeFits(wanted);
     var request =
         CreateNodegroupRequest.builder()
             .clusterName(cluster.name())
@@ -119,6 +124,16 @@ public record EksPool(EksCluster cluster, NodePoolSpec spec) implements CloudPoo
     return EksUpdate.find(
             cluster, request -> request.nodegroupName(spec.name()).updateId(operation))
         .flatMap(EksUpdate::failure);
+  }
+
+  void requireSurgeFits(PoolState wanted) {
+    int maximum = requireNonNull(wanted.scale().maximum());
+    if (spec.maxSurge() != null && NumberUtils.toInt(wanted.maxSurge()) > maximum) {
+      throw new Problem(
+          Reason.INVALID_SPEC,
+          "spec.maxSurge is %s, and EKS takes none above the group's maximum size, %d. Lower it, or give a percentage."
+              .formatted(wanted.maxSurge(), maximum));
+    }
   }
 
   @Nullable List<String> instanceTypes() {

@@ -121,6 +121,7 @@ record LiveNodeGroup(EksPool pool, Nodegroup group) implements LivePool {
 
   @Override
   public Write update(PoolState wanted, Map<String, String> tagsMeanwhile) {
+    pool.requireSurgeFits(wanted);
     var edit = new NodeGroupEdit(new NodeGroup(pool.cluster(), group), state());
     return () -> edit.start(wanted, tagsMeanwhile);
   }

@@ -14,6 +14,11 @@ record NodeGroup(EksCluster cluster, Nodegroup live) implements ScalingGroup {
 
   /** Empty if the cluster is gone. */
   static Optional<List<ScalingGroup>> allOf(EksCluster cluster) {
+    return namesIn(cluster)
+        .map(names -> names.stream().flatMap(name -> read(cluster, name).stream()).toList());
+  }
+
+  static Optional<List<String>> namesIn(EksCluster cluster) {
     return cluster
         .eks()
         .find(
@@ -23,8 +28,7 @@ record NodeGroup(EksCluster cluster, Nodegroup live) implements ScalingGroup {
                     .listNodegroupsPaginator(request -> request.clusterName(cluster.name()))
                     .nodegroups()
                     .stream()
-                    .toList())
-        .map(names -> names.stream().flatMap(name -> read(cluster, name).stream()).toList());
+                    .toList());
   }
 
   static Optional<Nodegroup> describe(EksCluster cluster, String name) {

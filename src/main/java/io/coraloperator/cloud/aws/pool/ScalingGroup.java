@@ -19,6 +19,12 @@ public sealed interface ScalingGroup permits NodeGroup, AutoScalingGroup {
         .orElse(List.of());
   }
 
+  /** Whether the cluster has any such group. */
+  static boolean existIn(EksCluster cluster) {
+    return !NodeGroup.namesIn(cluster).orElse(List.of()).isEmpty()
+        || !AutoScalingGroup.selfManagedOf(cluster).isEmpty();
+  }
+
   /** As people name it: "node group workers". */
   String title();
 
