@@ -12,7 +12,7 @@ SANDBOX = hack/with-tools java @hack/sandbox.jvm-flags \
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 11
 
-build: ## Build target/quarkus-app/quarkus-run.jar
+build: ## Build target/quarkus-app/quarkus-run.jar and target/bin/kubectl-coral
 	$(MVN) --quiet package -Dmaven.test.skip
 
 check: ## Check format and lint, and run the unit tests and the quick sandbox tests

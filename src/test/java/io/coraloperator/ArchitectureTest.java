@@ -36,6 +36,8 @@ class ArchitectureTest {
           Map.entry("coral", "api support"),
           Map.entry("plan", "api support"),
           Map.entry("yaml", "api support plan"),
+          Map.entry("schema", BASE),
+          Map.entry("cli", CLOUD + " schema"),
           Map.entry("kube", BASE),
           Map.entry("helm", BASE + " kube"),
           Map.entry("cloud", BASE + " kube helm"),
@@ -146,6 +148,8 @@ class ArchitectureTest {
       noClasses()
           .that()
           .doNotHaveSimpleName("HelmProcess")
+          .and()
+          .haveNameNotMatching(ROOT + "cli.input.Kustomize")
           .should()
           .dependOnClassesThat()
           .belongToAnyOf(ProcessBuilder.class);

@@ -6,10 +6,12 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Locale;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.lang3.Strings;
+import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Bytes to text, and text to a short name. */
 public final class Text {
@@ -41,5 +43,12 @@ public final class Text {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Whether the two differ by no more than letter case and so many slips. */
+  public static boolean resembles(String text, String other, int slips) {
+    return new LevenshteinDistance(slips)
+            .apply(text.toLowerCase(Locale.ROOT), other.toLowerCase(Locale.ROOT))
+        >= 0;
   }
 }

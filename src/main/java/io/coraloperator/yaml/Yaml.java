@@ -96,12 +96,16 @@ public final class Yaml {
     return YamlWriter.write(tree);
   }
 
-  private static Allowance allowance(Reason reason) {
+  static Allowance allowance(Reason reason) {
     return new Allowance(1_000_000, 32, "for one file", reason);
   }
 
   private static List<JsonNode> load(String text, String source, Allowance allowance) {
-    var yaml = YamlReader.create();
+    return load(YamlReader.create(), text, source, allowance);
+  }
+
+  static List<JsonNode> load(
+      org.yaml.snakeyaml.Yaml yaml, String text, String source, Allowance allowance) {
     // YAML forbids the tabs that JSON may be indented with.
     String spaced = text.stripLeading().startsWith("{") ? text.replaceAll("(?m)^\\t+", " ") : text;
     try {

@@ -23,7 +23,16 @@ final class YamlReader {
   private YamlReader() {}
 
   static org.yaml.snakeyaml.Yaml create() {
+    return create(new LoaderOptions());
+  }
+
+  static org.yaml.snakeyaml.Yaml refusingRepeatedKeys() {
     var limits = new LoaderOptions();
+    limits.setAllowDuplicateKeys(false);
+    return create(limits);
+  }
+
+  private static org.yaml.snakeyaml.Yaml create(LoaderOptions limits) {
     limits.setCodePointLimit(32 << 20);
     limits.setWarnOnDuplicateKeys(false);
     limits.setMaxAliasesForCollections(1000);

@@ -1,22 +1,23 @@
 package io.coraloperator.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.networknt.schema.JsonSchemaFactory;
+import com.networknt.schema.SpecVersion;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.process.Child;
-import io.coraloperator.sandbox.process.Workspace;
+import io.coraloperator.schema.Admission;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What is generated from the CRDs for people and their editors. */
 class ReferenceTest {
-  private final Workspace workspace = new Workspace("");
 
   @Test
   void everyFieldHasADescription() throws IOException {
@@ -34,36 +35,47 @@ class ReferenceTest {
 
   @Test
   void theSchemasAcceptEverySample() throws IOException {
-    var samples = filesIn("samples");
-
-    assertThat(samples).isNotEmpty();
     assertThat(
-            workspace.run(
-                Stream.concat(Stream.of("hack/validate"), samples.stream()).toArray(String[]::new)))
+            filesIn("samples").stream()
+                .flatMap(file -> KubeObject.documents(Child.read(Path.of(file))).stream())
+                .filter(Admission::concerns)
+                .toList())
+        .isNotEmpty()
+        .flatMap(ReferenceTest::faults)
         .isEmpty();
   }
 
   @Test
   void theSchemasRefuseMistakesButLeaveValuesFree() {
     var manifest =
-        workspace.write(
-            "mistakes.yaml",
-            """
-            apiVersion: coral-operator.io/v1alpha1
-            kind: CoralCluster
-            metadata: {name: prod}
-            spec:
-              mode: DryRun
-              suspended: true
-              agent: {controlPlaneUrl: 'https://coral.example.com', chart: {}, values: {anything: 1}}
-            """);
+        KubeObject.documents(
+                """
+        apiVersion: coral-operator.io/v1alpha1
+        kind: CoralCluster
+        metadata: {name: prod}
+        spec:
+          mode: DryRun
+          suspended: true
+          agent: {controlPlaneUrl: 'https://coral.example.com', chart: {}, values: {anything: 1}}
+        """)
+            .getFirst();
 
-    assertThatThrownBy(() -> workspace.run("hack/validate", manifest.toString()))
-        .hasMessageContainingAll(
-            "'DryRun' is not one of",
-            "'suspended' was unexpected",
-            "'version' is a required property")
-        .hasMessageNotContaining("anything");
+    assertThat(String.join(" ", faults(manifest)))
+        .contains("spec.mode", "'suspended' is not defined", "'version' not found")
+        .doesNotContain("anything");
+  }
+
+  private static List<String> faults(JsonNode manifest) {
+    var file =
+        Path.of(
+            "deploy/schemas",
+            manifest.path("kind").asText().toLowerCase(Locale.ROOT) + "_v1alpha1.json");
+    return JsonSchemaFactory.getInstance(SpecVersion.VersionFlag.V7)
+        .getSchema(Child.read(file))
+        .validate(manifest)
+        .stream()
+        .map(Object::toString)
+        .toList();
   }
 
   private static Stream<String> undescribed(String path, JsonNode node) {

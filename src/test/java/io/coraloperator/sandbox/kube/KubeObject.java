@@ -62,11 +62,15 @@ public final class KubeObject {
             document.path("kind").asText(),
             document.at("/metadata/namespace").asText(namespace),
             document.at("/metadata/name").asText());
-    server.send(
-        "PATCH",
-        object.path + "?fieldValidation=Strict&force=true&fieldManager=" + fieldManager,
-        "application/apply-patch+yaml",
-        document);
+    Refusals.compare(
+        object,
+        _ -> document,
+        () ->
+            server.send(
+                "PATCH",
+                object.path + "?fieldValidation=Strict&force=true&fieldManager=" + fieldManager,
+                "application/apply-patch+yaml",
+                document));
     return object;
   }
 
@@ -164,7 +168,7 @@ public final class KubeObject {
 
   /** Asks for its deletion, and does not wait. One of the operator's kinds is confirmed first. */
   public void delete() {
-    if (path.startsWith("/apis/coral-operator.io/") && !namespace.isEmpty()) {
+    if (isCoral() && !namespace.isEmpty()) {
       confirmRemoval();
     }
     deleteUnconfirmed();
@@ -175,8 +179,16 @@ public final class KubeObject {
     server.send(server.request(path).DELETE());
   }
 
+  boolean isCoral() {
+    return path.startsWith("/apis/coral-operator.io/");
+  }
+
   private KubeObject merge(String pathAndQuery, String yaml) {
-    server.send("PATCH", pathAndQuery, MERGE_PATCH, documents(yaml).getFirst());
+    var patch = documents(yaml).getFirst();
+    Refusals.compare(
+        this,
+        live -> LightCluster.patched(live.deepCopy(), patch),
+        () -> server.send("PATCH", pathAndQuery, MERGE_PATCH, patch));
     return this;
   }
 

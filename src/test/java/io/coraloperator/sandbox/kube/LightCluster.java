@@ -161,7 +161,7 @@ public final class LightCluster implements ClusterHost {
     return reply(find(key));
   }
 
-  private static ObjectNode patched(ObjectNode object, JsonNode patch) {
+  static ObjectNode patched(ObjectNode object, JsonNode patch) {
     if (patch.isArray()) {
       return (ObjectNode) JsonPatch.apply(patch, object);
     }

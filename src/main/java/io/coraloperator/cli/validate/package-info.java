@@ -1,0 +1,5 @@
+/** kubectl coral validate. */
+@NullMarked
+package io.coraloperator.cli.validate;
+
+import org.jspecify.annotations.NullMarked;
