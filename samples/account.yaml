@@ -21,6 +21,8 @@ spec:
   allowedRoles:
     - "arn:aws:iam::123456789012:role/fargate-pods"
     - "arn:aws:iam::123456789012:role/eks-nodes-*"
+  allowedIdentities:
+    - "/subscriptions/aaaaaaaa-0000-4000-8000-000000000001/*/userAssignedIdentities/add-on-*"
   tags:
     team: platform
   aws:

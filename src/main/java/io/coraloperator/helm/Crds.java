@@ -36,7 +36,7 @@ final class Crds {
 
   /**
    * Adds a step for each, which creates it if it is missing, and with {@code update} brings it to
-   * the chart's version.
+   * the chart's version, unless a release owns it.
    */
   void keep(Steps steps, boolean update) {
     LiveObjects live = release.live();
@@ -53,7 +53,7 @@ final class Crds {
                           live.get(id)
                               .map(
                                   found ->
-                                      update
+                                      update && ReleaseName.owning(found).isEmpty()
                                           ? DryRun.compare(live, id, crd, found, "helm")
                                               .finding(live, id)
                                           : Finding.FINE)
@@ -68,6 +68,11 @@ final class Crds {
                                                 live.forget();
                                               })))));
             });
+  }
+
+  boolean anyExists() {
+    return all.get().stream()
+        .anyMatch(crd -> release.live().get(ObjectId.of(crd.object(), "")).isPresent());
   }
 
   /** Whether one of them defines the object's kind. */

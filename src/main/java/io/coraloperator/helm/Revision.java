@@ -111,7 +111,7 @@ public final class Revision {
   }
 
   /** Whether its values came from the operator, which has then listed the secret ones. */
-  boolean namesSecrets() {
+  public boolean namesSecrets() {
     return Values.namesSecrets(description());
   }
 
@@ -172,7 +172,8 @@ public final class Revision {
 
   /** Whether it failed on an object that only a client-side apply takes. */
   boolean needsClientSide() {
-    return applied() == Helm.Apply.SERVER_SIDE && failure().filter(DryRun::isUntypable).isPresent();
+    return applied() == Helm.Apply.SERVER_SIDE
+        && failure().filter(DryRun::needsClientSide).isPresent();
   }
 
   /** Present if the operator made this very revision. */

@@ -17,14 +17,17 @@ record Unlock(Release release) {
   /** Twice helm's default time-out; a revision pending for longer has lost its process. */
   private static final Duration ABANDONED_AFTER = Duration.ofMinutes(10);
 
+  private static final Duration LONGEST_HOOK = Duration.ofHours(1);
+
   Finding.Needed finding(Revision pending) {
-    if (pending.begunAt().plus(ABANDONED_AFTER).isAfter(release.now())) {
-      if (!release.isOwnPending(pending)) {
-        throw new Problem(
-            Reason.RELEASE_BUSY,
-            "Someone else's helm is at work on %s (%s). The operator waits for it, for up to 10 minutes."
-                .formatted(release.name(), pending.status()));
-      }
+    Duration age = Duration.between(pending.begunAt(), release.now());
+    if (age.compareTo(ABANDONED_AFTER) < 0 && !release.isOwnPending(pending)) {
+      throw new Problem(
+          Reason.RELEASE_BUSY,
+          "Someone else's helm is at work on %s (%s). The operator waits for it, for up to 10 minutes."
+              .formatted(release.name(), pending.status()));
+    }
+    if (age.compareTo(LONGEST_HOOK) < 0) {
       pending.runningHook().ifPresent(this::awaitEnd);
     }
     return Finding.needed(

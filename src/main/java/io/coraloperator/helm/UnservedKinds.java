@@ -4,9 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.coraloperator.kube.ObjectId;
 import io.coraloperator.yaml.Yaml;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,18 +16,27 @@ import org.jspecify.annotations.Nullable;
  * turns such objects into comments there, or moves them to a version that is served.
  */
 record UnservedKinds(Release release) {
-  /** Call just before helm works from this revision. */
-  void passOver(Revision revision) {
+  /**
+   * Call just before helm works from this revision. Gives what undoes it, for when helm then
+   * changes nothing.
+   */
+  @CanIgnoreReturnValue
+  Optional<Runnable> passOver(Revision revision) {
     if (revision.objects().stream().allMatch(this::isServed)
         && revision.hooks().stream().allMatch(hook -> isServed(hook.manifest()))) {
-      return;
+      return Optional.empty();
     }
+
+    ObjectNode before = Yaml.JSON.createObjectNode();
     release
         .history()
         .rewrite(
             revision,
             revision.status(),
             record -> {
+              Stream.of("manifest", "hooks")
+                  .filter(record::has)
+                  .forEach(field -> before.set(field, record.get(field).deepCopy()));
               record.put(
                   "manifest",
                   Yaml.split(record.path("manifest").asText()).stream()
@@ -35,6 +46,11 @@ record UnservedKinds(Release release) {
                 hooks.removeIf(hook -> !isServed(hook.path("manifest").asText()));
               }
             });
+    return Optional.of(
+        () ->
+            release
+                .history()
+                .rewrite(revision, revision.status(), record -> record.setAll(before)));
   }
 
   private String served(String document) {

@@ -7,6 +7,7 @@ import io.coraloperator.helm.values.ReleaseValues;
 import io.coraloperator.helm.values.Values;
 import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.Step;
@@ -129,7 +130,8 @@ public final class Upgrade {
                 revision ->
                     !(revision.failed()
                         && revision.createdByOperator()
-                        && declared.isIn(revision)
+                        && (declared.isIn(revision)
+                            || revision.description().contains("failed pre-install"))
                         && release.good().isEmpty()))
             .isEmpty();
     var change =
@@ -155,13 +157,31 @@ public final class Upgrade {
     int next = release.nextRevision();
     List<Revision> behind =
         Stream.concat(current.stream(), release.good().stream()).distinct().toList();
-    behind.forEach(new UnservedKinds(release)::passOver);
+    List<Runnable> restorations =
+        behind.stream()
+            .flatMap(revision -> new UnservedKinds(release).passOver(revision).stream())
+            .toList();
     repair.clearConflicts();
-    Helm.Input input = input(current, first, ApplyMethod.after(release, behind));
-    release.rolledOut().ifPresent(kept -> release.history().makeRoomAfter(kept, next));
+    Helm.Input input =
+        input(
+            current,
+            first,
+            // A server-side install would overwrite CRDs that are there already, with what may be
+            // older ones.
+            first && new Crds(release, declared.chart).anyExists()
+                ? Helm.Apply.CLIENT_SIDE
+                : ApplyMethod.after(release, behind));
+    // Helm prunes nothing in an install, however often that is tried.
+    release
+        .rolledOut()
+        .or(() -> Optional.of(0).filter(_ -> first))
+        .ifPresent(kept -> release.history().makeRoomAfter(kept, next));
     try {
       release.run(() -> release.helm.deploy(release.target(), release.name(), input));
-    } catch (Problem failure) {
+    } catch (Interruption failure) {
+      if (release.nextRevision() == next) {
+        release.write(() -> restorations.forEach(Runnable::run));
+      }
       Optional<Revision> attempt =
           release
               .current()

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.kube.Target;
+import io.coraloperator.scenario.rights.Rights;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.List;
 import java.util.Locale;
@@ -80,6 +81,7 @@ class AksChartTest extends AksTest {
     ready(app.edit("spec: {role: {managedIdentity: '%s'}}".formatted(first)));
     disconnect(app);
     assertThat(subjects(first)).containsExactly("deploy");
+    Rights.assertEnough(traffic, start, "azure", "cluster", "chart-identities");
     assertThat(cloudWritesSince(start))
         .allMatch(operation -> operation.contains("federatedIdentityCredentials"));
   }
@@ -100,6 +102,12 @@ class AksChartTest extends AksTest {
   }
 
   private void assertPodsHave(String identity) {
+    assertThat(
+            target
+                .object("batch/v1", "CronJob", "kube-system", "app")
+                .at("/spec/jobTemplate/spec/template/metadata/labels")
+                .has("azure.workload.identity/use"))
+        .isTrue();
     assertThat(pods())
         .isNotEmpty()
         .allSatisfy(

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.kube.KubeObject;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -133,5 +134,25 @@ class EksChartTest extends AddonTest {
     return target.client().pods().inNamespace("kube-system").list().getItems().stream()
         .map(pod -> pod.getMetadata().getName())
         .toList();
+  }
+
+  @Test
+  void anAnnotationThatWasThereBeforeStays() {
+    cluster.addOidcProvider();
+    var role = allowedRole("allowed-first");
+    var account =
+        target.apply(
+            "{apiVersion: v1, kind: ServiceAccount, metadata: {name: theirs, namespace: kube-system, annotations: {eks.amazonaws.com/role-arn: '%s'}}}"
+                .formatted(role));
+
+    remove(
+        ready(
+            addon(
+                "app",
+                PlainChart.spec(sandbox)
+                    + ", release: {serviceAccount: theirs}, role: {arn: '%s'}".formatted(role))));
+
+    assertThat(account.at("/metadata/annotations").propertyStream().map(Map.Entry::getKey))
+        .containsExactly("eks.amazonaws.com/role-arn");
   }
 }

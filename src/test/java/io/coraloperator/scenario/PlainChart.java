@@ -3,7 +3,10 @@ package io.coraloperator.scenario;
 import io.coraloperator.sandbox.Sandbox;
 import java.util.Map;
 
-/** A chart that knows nothing of clouds: one service account, and one Deployment under it. */
+/**
+ * A chart that knows nothing of clouds: one service account, with a Deployment and a CronJob under
+ * it.
+ */
 final class PlainChart {
   private static final Map<String, String> FILES =
       Map.of(
@@ -19,6 +22,11 @@ final class PlainChart {
       template:
         metadata: {labels: {app.kubernetes.io/instance: {{ .Release.Name }} }}
         spec: {serviceAccountName: {{ .Release.Name }}, containers: [{name: main, image: '{{ .Values.image | default "app:1" }}'}]}
+    ---
+    apiVersion: batch/v1
+    kind: CronJob
+    metadata: {name: {{ .Release.Name }} }
+    spec: {schedule: '@daily', jobTemplate: {spec: {template: {spec: {serviceAccountName: {{ .Release.Name }}, restartPolicy: Never, containers: [{name: main, image: job}]}}}}}
     """);
 
   private PlainChart() {}

@@ -18,6 +18,7 @@ import io.coraloperator.plan.Steps;
 import io.coraloperator.support.Text;
 import io.coraloperator.yaml.Yaml;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -36,6 +37,9 @@ public record AccountBinding(InstalledChart chart, String annotation, Optional<S
    * On the service account: the identities that it has been given, and that are not yet taken back.
    */
   private static final String GIVEN = Api.GROUP + "/identities";
+
+  /** On the service account: that the operator, and nobody before it, has set the annotation. */
+  private static final String ANNOTATED = Api.GROUP + "/annotated";
 
   public List<String> given() {
     return List.of(StringUtils.split(chart.serviceAccountAnnotation(GIVEN).orElse("")));
@@ -116,7 +120,10 @@ public record AccountBinding(InstalledChart chart, String annotation, Optional<S
                 workload ->
                     Stream.concat(
                         setLabel(workload, null),
-                        new Restart(chart.release, workload).once("identity", occasion).stream()));
+                        new Restart(chart.release, workload)
+                                .once("identity", occasion)
+                                .filter(_ -> workload.isWorkload())
+                                .stream()));
     return Finding.needed(
         Stream.of(setAnnotation(Optional.empty()), restarts, note(List.of()))
             .flatMap(changes -> changes)
@@ -127,13 +134,16 @@ public record AccountBinding(InstalledChart chart, String annotation, Optional<S
     return identities.equals(given())
         ? Stream.empty()
         : Stream.of(
-            Change.record(chart.serviceAccount, () -> write(GIVEN, String.join(" ", identities))));
+            Change.record(
+                chart.serviceAccount, () -> write(Map.of(GIVEN, String.join(" ", identities)))));
   }
 
   /** One that the chart renders, or that was there before the operator came, is never taken off. */
   private Stream<Change> setAnnotation(Optional<String> value) {
     Optional<String> now = chart.serviceAccountAnnotation(annotation);
-    if (rendered().isPresent() || now.equals(value) || (value.isEmpty() && given().isEmpty())) {
+    if (rendered().isPresent()
+        || now.equals(value)
+        || (value.isEmpty() && chart.serviceAccountAnnotation(ANNOTATED).isEmpty())) {
       return Stream.empty();
     }
     return Stream.of(
@@ -142,7 +152,13 @@ public record AccountBinding(InstalledChart chart, String annotation, Optional<S
             List.of(
                 FieldChange.of(
                     "metadata.annotations." + annotation, now.orElse(null), value.orElse(null))),
-            () -> write(annotation, value.orElse(""))));
+            () ->
+                write(
+                    Map.of(
+                        annotation,
+                        value.orElse(""),
+                        ANNOTATED,
+                        value.isPresent() ? "true" : ""))));
   }
 
   private Stream<Change> setLabel(ObjectId workload, @Nullable String value) {
@@ -158,7 +174,9 @@ public record AccountBinding(InstalledChart chart, String annotation, Optional<S
         .map(
             label -> {
               ObjectNode patch = Yaml.JSON.createObjectNode();
-              patch.withObject("/spec/template/metadata/labels").put(label, value);
+              patch
+                  .withObject(InstalledChart.podTemplate(workload.kind()) + "/metadata/labels")
+                  .put(label, value);
               return Change.update(
                   live().describe(workload),
                   List.of(
@@ -170,11 +188,16 @@ public record AccountBinding(InstalledChart chart, String annotation, Optional<S
             });
   }
 
-  private void write(String name, String value) {
+  /** An empty value takes its annotation off. */
+  private void write(Map<String, String> annotations) {
     if (live().get(chart.serviceAccountId()).isEmpty()) {
       throw noAccount();
     }
-    live().annotate(chart.serviceAccountId(), name, value);
+    ObjectNode patch = Yaml.JSON.createObjectNode();
+    annotations.forEach(
+        (name, value) ->
+            patch.withObject("/metadata/annotations").put(name, value.isEmpty() ? null : value));
+    live().patch(chart.serviceAccountId(), patch);
   }
 
   private Problem noAccount() {
@@ -191,7 +214,9 @@ public record AccountBinding(InstalledChart chart, String annotation, Optional<S
   }
 
   private List<ObjectId> workloads() {
-    return chart.workloads().stream()
+    return chart
+        .objects()
+        .filter(id -> id.isWorkload() || id.kind().equals("CronJob"))
         .filter(
             id ->
                 id.namespace().equals(chart.name.namespace())
@@ -215,7 +240,8 @@ public record AccountBinding(InstalledChart chart, String annotation, Optional<S
   }
 
   private static JsonNode labelsOf(JsonNode workload) {
-    return workload.at("/spec/template/metadata/labels");
+    return workload.at(
+        InstalledChart.podTemplate(workload.path("kind").asText()) + "/metadata/labels");
   }
 
   private LiveObjects live() {

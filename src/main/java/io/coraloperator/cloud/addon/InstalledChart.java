@@ -13,6 +13,7 @@ import io.coraloperator.kube.ObjectId;
 import io.fabric8.kubernetes.api.model.ServiceAccount;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * An add-on's chart as it is in the cluster: its release, its service account and its workloads.
@@ -63,15 +64,23 @@ public class InstalledChart {
 
   /** The workloads that the chart rendered. */
   public List<ObjectId> workloads() {
+    return objects().filter(ObjectId::isWorkload).toList();
+  }
+
+  final Stream<ObjectId> objects() {
     return release.current().stream()
         .flatMap(revision -> revision.objects().stream())
-        .map(release::idOf)
-        .filter(ObjectId::isWorkload)
-        .toList();
+        .map(release::idOf);
+  }
+
+  static String podTemplate(String kind) {
+    return kind.equals("CronJob") ? "/spec/jobTemplate/spec/template" : "/spec/template";
   }
 
   static String accountOf(JsonNode workload) {
-    return workload.at("/spec/template/spec/serviceAccountName").asText("default");
+    return workload
+        .at(podTemplate(workload.path("kind").asText()) + "/spec/serviceAccountName")
+        .asText("default");
   }
 
   /** What status says of one API server says nothing of another. */

@@ -19,12 +19,14 @@ import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.fabric8.kubernetes.api.model.Namespace;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -36,6 +38,9 @@ import java.util.stream.Stream;
  */
 public record Preview(Release release, Predicate<ObjectId> chartDefines) {
   private static final int MOST_OBJECTS = 100;
+  private static final Pattern INVALID = Pattern.compile("is invalid|cannot be handled as");
+  private static final Pattern DENIED =
+      Pattern.compile("denied (the )?request|exceeded quota|violates PodSecurity");
 
   public List<Change> of(String manifest) {
     return changes(manifest).stream()
@@ -129,13 +134,18 @@ public record Preview(Release release, Predicate<ObjectId> chartDefines) {
       }
       return Change.create(id.kind() + " " + id.name(), List.of(), Preview::byHelm);
     }
+    // The API server looks for the namespace before it looks at the object.
+    boolean homeless = live.get(ObjectId.of(Namespace.class, "", id.namespace())).isEmpty();
     try {
-      var _ = live.dryRun(id, new ObjectWrite(ObjectWrite.Way.CREATE, declared, "helm"));
+      var _ =
+          live.dryRun(
+              homeless ? new ObjectId(id.apiVersion(), id.kind(), "default", id.name()) : id,
+              new ObjectWrite(ObjectWrite.Way.CREATE, declared, "helm"));
     } catch (Interruption refusal) {
-      // Any other may come from what the release has yet to make: its namespace, a role or a
-      // webhook.
-      if (refusal.reason() == Reason.CLUSTER_REJECTED) {
-        throw refusal;
+      // Any other may come from what the release has yet to make, such as a role or a webhook.
+      if (INVALID.matcher(refusal.getMessage()).find()
+          || (!homeless && DENIED.matcher(refusal.getMessage()).find())) {
+        throw new Problem(Reason.CLUSTER_REJECTED, refusal.getMessage());
       }
     }
     return Change.create(live.describe(id), List.of(), Preview::byHelm);

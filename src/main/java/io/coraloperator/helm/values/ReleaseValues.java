@@ -21,6 +21,7 @@ public final class ReleaseValues {
   private final ValueSources sources;
   private final Lazy<ObjectNode> own;
   private final Lazy<Values> declared;
+  private final Lazy<Boolean> hidden;
 
   /** {@code combine} lays the operator's values over or under the user's. */
   public ReleaseValues(
@@ -31,6 +32,12 @@ public final class ReleaseValues {
     this.release = release;
     this.sources = sources;
     this.own = new Lazy<>(own);
+    this.hidden =
+        new Lazy<>(
+            () -> {
+              sources.hideSecrets();
+              return true;
+            });
     this.declared = new Lazy<>(() -> combine.apply(this.own.get()));
   }
 
@@ -89,6 +96,10 @@ public final class ReleaseValues {
   }
 
   private Optional<String> markOn(Revision revision) {
+    if (!revision.namesSecrets()) {
+      // Its record does not say which of its values came from a Secret.
+      hidden.get();
+    }
     return revision.mark(Mark.VALUES).filter(mark -> mark.startsWith(revision.number() + "."));
   }
 }

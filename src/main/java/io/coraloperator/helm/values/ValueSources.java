@@ -1,5 +1,6 @@
 package io.coraloperator.helm.values;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.InlineValues;
 import io.coraloperator.api.ValuesSource;
@@ -7,6 +8,7 @@ import io.coraloperator.helm.Helm;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.MemoryBudget;
 import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Read;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.Redactor;
 import io.coraloperator.plan.RunContext;
@@ -59,6 +61,21 @@ public final class ValueSources {
         files.get().stream().map(file -> file.secret() + Text.fingerprint(file.text(), 64)).toList()
             + (inline == null ? "" : inline.json()),
         20);
+  }
+
+  /** Hides what the Secrets hold without running helm, for a reconcile that does not read them. */
+  void hideSecrets() {
+    files.get().stream()
+        .filter(File::secret)
+        .forEach(
+            file -> {
+              switch (Read.of(
+                  () -> Yaml.documents(file.text(), file.where(), Reason.INVALID_VALUES))) {
+                case Read.Found(List<JsonNode> documents) ->
+                    documents.forEach(tree -> Values.hide(tree, redactor));
+                case Read.Failed<List<JsonNode>> _, Read.Absent<List<JsonNode>> _ -> values.get();
+              }
+            });
   }
 
   boolean hasFiles() {

@@ -219,7 +219,7 @@ public final class Values {
 
   /** Helm keeps every number as a float. */
   private static int compare(JsonNode a, JsonNode b) {
-    return (a.isNumber() && b.isNumber() ? a.asDouble() == b.asDouble() : a.equals(b)) ? 0 : 1;
+    return ((a.isNumber() && b.isNumber()) ? a.asDouble() == b.asDouble() : a.equals(b)) ? 0 : 1;
   }
 
   private static JsonNode at(JsonNode tree, List<String> path) {
@@ -252,7 +252,7 @@ public final class Values {
         });
   }
 
-  private static void hide(JsonNode node, Redactor redactor) {
+  static void hide(JsonNode node, Redactor redactor) {
     if (node.isTextual() || node.isNumber()) {
       redactor.hide(node.asText());
     }

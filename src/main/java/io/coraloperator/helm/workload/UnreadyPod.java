@@ -49,7 +49,7 @@ record UnreadyPod(ApiObject pod) {
     Instant created = Instant.parse(pod.at("/metadata/creationTimestamp").asText());
     Instant unready =
         condition(pod.json(), "Ready")
-            .filter(_ -> !isFailing())
+            .filter(_ -> !keepsRestarting())
             .map(ready -> ready.path("lastTransitionTime").textValue())
             .map(Instant::parse)
             .orElse(created);
@@ -57,6 +57,14 @@ record UnreadyPod(ApiObject pod) {
         && ObjectUtils.max(revisionBegan, unready)
             .plus(isFailing() ? DEADLINE_WHILE_FAILING : DEADLINE)
             .isBefore(now);
+  }
+
+  /** With no readiness probe, such a pod is ready for a moment at each start. */
+  private boolean keepsRestarting() {
+    return isFailing()
+        && pod.at("/status/containerStatuses")
+            .valueStream()
+            .anyMatch(container -> container.path("restartCount").asInt() >= 4);
   }
 
   /** Whether its node is down, or has a taint and has not taken it. */

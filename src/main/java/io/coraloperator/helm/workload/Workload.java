@@ -25,9 +25,9 @@ record Workload(Release release, ObjectNode object, Instant since, boolean prove
       return "";
     }
 
-    record Finished(@Override String note) implements State {}
+    record Finished(String note) implements State {}
 
-    record Running(@Override String note) implements State {}
+    record Running(String note) implements State {}
 
     record Failed(String cause) implements State {}
 
@@ -92,12 +92,17 @@ record Workload(Release release, ObjectNode object, Instant since, boolean prove
     if (outdated == 0 && available >= wanted) {
       return new State.Finished("");
     }
+    if (proven && outdated == 0 && available > 0) {
+      // Nodes come and go, and their pods take a moment to start.
+      return new State.Finished("");
+    }
+
     List<UnreadyPod> pods = unready();
     Instant now = release.now();
     for (UnreadyPod pod : pods) {
       if (!byHand
           && heldBack == 0
-          && pod.isFailing()
+          && (pod.isFailing() || pod.isOverdue(Instant.MIN, now))
           && !pod.isTerminating()
           && isOfEarlierRevision(pod)) {
         return new State.Wedged(
@@ -112,10 +117,7 @@ record Workload(Release release, ObjectNode object, Instant since, boolean prove
           ? new State.Failed("it has created no pod")
           : new State.Running("");
     }
-    if (proven && outdated == 0 && available > 0) {
-      // Nodes come and go, and their pods take a moment to start.
-      return new State.Finished("");
-    }
+
     if (!pods.stream().allMatch(pod -> pod.isNodeAtFault(release.live()))) {
       return new State.Running("");
     }

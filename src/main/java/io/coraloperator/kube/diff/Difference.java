@@ -16,7 +16,7 @@ public record Difference(List<String> path, String name, JsonNode before, JsonNo
   /** Where a chart, or a person, may have put a secret. */
   private static final Pattern MAY_BE_SECRET =
       Pattern.compile(
-          "(^|\\.)(data|stringData|binaryData|env|args|command|annotations|httpHeaders)\\b");
+          "(^|\\.)(data|stringData|binaryData|env|args|command|annotations|httpHeaders)\\b|(?i)(password|token|secret|apiKey|credentials?)$");
 
   public FieldChange shown() {
     return new FieldChange(name, shown(before), shown(after));

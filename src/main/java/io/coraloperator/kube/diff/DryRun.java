@@ -23,6 +23,9 @@ public final class DryRun {
   private static final Cache<String, Boolean> SAME =
       Caffeine.newBuilder().maximumSize(100_000).build();
 
+  private static final Pattern EXCLUSIVE =
+      Pattern.compile("may not (be specified|be used|specify more than)");
+
   private DryRun() {}
 
   public static Comparison compare(
@@ -38,6 +41,9 @@ public final class DryRun {
       ObjectNode live,
       ObjectNode base,
       String manager) {
+    if (!base.equals(live)) {
+      return ask(objects, id, declared, live, base, manager);
+    }
     if (isUntouched(declared, live, manager)) {
       return new Comparison.Same();
     }
@@ -73,6 +79,11 @@ public final class DryRun {
     return refusal.contains("failed to create typed") || refusal.contains("strict decoding error");
   }
 
+  /** The same, or it has kept a default that the new value of another field rules out. */
+  public static boolean needsClientSide(String refusal) {
+    return isUntypable(refusal) || EXCLUSIVE.matcher(refusal).find();
+  }
+
   /**
    * A removed field shows in the values, and an added one in the managers, so no request is needed.
    */
@@ -106,9 +117,13 @@ public final class DryRun {
                 new ObjectWrite(
                     ObjectWrite.Way.REPLACE,
                     (ObjectNode) Fields.overlay(base, declared, false),
-                    manager));
+                    manager),
+            () ->
+                new ObjectWrite(
+                    ObjectWrite.Way.REPLACE, Fields.withDeclaredParts(base, declared), manager));
     List<Problem> refusals = new ArrayList<>();
-    for (Supplier<ObjectWrite> next : writes) {
+    // An apply takes away only what its own manager has written.
+    for (Supplier<ObjectWrite> next : writes.subList(base.equals(live) ? 0 : 1, writes.size())) {
       ObjectWrite write = next.get();
       try {
         List<Difference> differences =

@@ -110,6 +110,18 @@ public final class Fields {
     return declared;
   }
 
+  /**
+   * The same, but each declared part of the spec replaces the live one whole, with its defaults.
+   */
+  static ObjectNode withDeclaredParts(ObjectNode live, ObjectNode declared) {
+    ObjectNode joined = (ObjectNode) overlay(live, declared, false);
+    if (joined.get("spec") instanceof ObjectNode spec
+        && declared.get("spec") instanceof ObjectNode parts) {
+      joined.set("spec", spec.deepCopy().setAll(parts));
+    }
+    return joined;
+  }
+
   static boolean hasNamedEntries(JsonNode list) {
     return isNamed(list)
         && list.valueStream().map(entry -> entry.get("name")).distinct().count() == list.size();

@@ -4,10 +4,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.sandbox.Sandbox;
 import io.coraloperator.sandbox.aws.AwsAccount;
+import io.coraloperator.sandbox.azure.Tenant;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
-/** What the sample CoralAddons take for granted: charts, Fargate execution roles and subnets. */
+/**
+ * What the sample CoralAddons take for granted: charts, managed identities, Fargate execution roles
+ * and subnets.
+ */
 public final class AddonProps {
   private static final List<String> WITH_A_CHART =
       List.of(
@@ -15,7 +20,8 @@ public final class AddonProps {
           "loadBalancerController",
           "externalDns",
           "clusterAutoscaler",
-          "cloudWatchAgent");
+          "cloudWatchAgent",
+          "helm");
 
   private AddonProps() {}
 
@@ -23,6 +29,13 @@ public final class AddonProps {
     if (addon.get("spec") instanceof ObjectNode spec && WITH_A_CHART.stream().anyMatch(spec::has)) {
       spec.withObjectProperty("chart").put("repository", sandbox.registry().services().httpsUrl());
     }
+  }
+
+  public static void provide(List<JsonNode> addons, Tenant tenant) {
+    addons.stream()
+        .map(addon -> addon.at("/spec/role/managedIdentity"))
+        .filter(JsonNode::isTextual)
+        .forEach(id -> tenant.put(id.asText(), Map.of("location", "westeurope")));
   }
 
   /** The subnets lie in the zones a, b, c and so on of the account's region. */

@@ -65,6 +65,7 @@ public final class Stage {
     clusters.forEach(this::simulateCluster);
     ofKind("CoralAddon").forEach(addon -> AddonProps.pointAtStandIn(addon, sandbox));
     awsAccounts.values().forEach(account -> AddonProps.provide(ofKind("CoralAddon"), account));
+    tenants.values().forEach(tenant -> AddonProps.provide(ofKind("CoralAddon"), tenant));
     for (var sample : samples.entrySet()) {
       var text = new StringBuilder();
       for (var document : sample.getValue()) {

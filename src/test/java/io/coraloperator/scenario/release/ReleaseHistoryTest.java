@@ -92,6 +92,9 @@ class ReleaseHistoryTest extends ChartTest {
       assertThat(jobs.started()).hasSize(1);
 
       ready(addon.edit("spec: {values: {job: 'job:1'}}"));
+      assertThat(operator().helmRuns().getLast())
+          .as("so that the install's own hooks run")
+          .startsWith("install");
       assertThat(
               awaitReason(addon.edit("spec: {values: {job: 'again:broken'}}"), "RolledBack")
                   .getMessage())
@@ -220,5 +223,60 @@ class ReleaseHistoryTest extends ChartTest {
     assertThat(operator().log()).doesNotContain("Someone else");
     assertThat(revisions()).isEmpty();
     assertThat(live("ConfigMap", "echo").exists()).isFalse();
+  }
+
+  @Test
+  void aChangeOfStrategyDropsTheOldOnesDefaults() {
+    publish("1.0.0", DEPLOYMENT);
+    publish("1.1.0", DEPLOYMENT.replace("replicas: 1", "strategy: {type: Recreate}"));
+    var addon = ready(addon(""));
+
+    awaitReason(addon.edit("spec: {mode: Plan, chart: {version: 1.1.0}}"), "ChangesPending");
+    ready(addon.edit("spec: {mode: Apply}"));
+    live("Deployment", "app").edit("spec: {strategy: {type: RollingUpdate}}");
+    nextCheck();
+
+    assertThat(live("Deployment", "app").at("/spec/strategy"))
+        .hasToString("{\"type\":\"Recreate\"}");
+  }
+
+  @Test
+  void aFirstInstallThatKeepsFailingKeepsFewRecords() {
+    publish("1.0.0", DEPLOYMENT);
+    awaitReason(addon("interval: 1m, values: {pod: {restartPolicy: Sometimes}}"), "HelmFailed");
+
+    letPass(Duration.ofMinutes(11));
+
+    assertThat(revisions()).hasSizeBetween(2, 10);
+  }
+
+  @Test
+  void aCrdThatIsThereAlreadyIsNotOverwrittenByAnInstall() {
+    var crd = target.apply(CRD.replace("type: object", "type: object, description: newer"));
+    repository.add(
+        sandbox
+            .registry()
+            .pack("app", "1.0.0", Map.of("crds/thing.yaml", CRD, "templates/echo.yaml", ECHO)));
+
+    ready(addon(""));
+
+    assertThat(crd.get().findValuesAsText("description")).containsExactly("newer");
+  }
+
+  @Test
+  void anObjectStaysOnRecordThroughAnUpgradeThatFailsForWantOfItsKind() {
+    publish("1.0.0", ECHO, "{apiVersion: example.com/v1, kind: Thing, metadata: {name: one}}");
+    var crd = target.apply(CRD);
+    var addon = ready(addon(""));
+    crd.delete();
+    awaitGone(crd);
+    awaitReason(addon.edit("spec: {values: {a: 1}}"), "ClusterRejected");
+
+    ready(addon.edit("spec: {values: null}"));
+    target.apply(CRD);
+    target.kubectl("wait", "--for=condition=Established", "crd/things.example.com");
+    nextCheck();
+
+    assertThat(target.object("example.com/v1", "Thing", "default", "one").exists()).isTrue();
   }
 }

@@ -68,7 +68,7 @@ class ReleasePlanTest extends ChartTest {
         DEPLOYMENT,
         "{{ if .Values.bad }}{{ fail \"bad is not supported\" }}{{ end }}",
         "{{ if .Values.thing }}{apiVersion: example.com/v1, kind: Thing, metadata: {name: one}}{{ end }}");
-    var addon = addon("mode: Plan, values: {bad: true}");
+    var addon = addon("mode: Plan, release: {namespace: not-there-yet}, values: {bad: true}");
     assertThat(awaitReason(addon, "HelmFailed").getMessage()).contains("bad is not supported");
 
     addon.edit("spec: {values: {bad: null, pod: {restartPolicy: Sometimes}}}");
@@ -100,5 +100,15 @@ class ReleasePlanTest extends ChartTest {
 
     assertThat(awaitReason(addon, "ChangesPending").getMessage()).contains("not checked");
     assertThat(plan(addon)).containsExactly("Create ConfigMap default/echo");
+  }
+
+  @Test
+  void failsOnDroppingAFieldThatCannotChange() {
+    publish("1.0.0", DEPLOYMENT.replace("{app: app}", "{app: app, tier: web}"));
+    publish("1.1.0", DEPLOYMENT);
+
+    var addon = ready(addon("")).edit("spec: {mode: Plan, chart: {version: 1.1.0}}");
+
+    assertThat(awaitReason(addon, "HelmFailed").getMessage()).contains("selector", "immutable");
   }
 }

@@ -91,4 +91,24 @@ class ReleaseValuesTest extends ChartTest {
     assertThat(addon.status() + operator().log() + addon.events() + operator().helmRuns())
         .doesNotContain("canary");
   }
+
+  @Test
+  void aSecretValueOfAnAdoptedReleaseStaysHiddenInARepair() {
+    var text = "container: {workingDir: /the-canary}";
+    publish("1.0.0", DEPLOYMENT);
+    install(Installer.HELM_3, text);
+    secret("values", Map.of("values.yaml", text));
+    var addon = ready(addon("adopt: true, valuesFrom: [{kind: Secret, name: values}]"));
+
+    target.kubectl(
+        "patch",
+        "deployment",
+        "app",
+        "--type=json",
+        "-p",
+        "[{\"op\":\"remove\",\"path\":\"/spec/template/spec/containers/0/workingDir\"}]");
+    nextCheck();
+
+    assertThat(operator().log() + addon.events()).contains("workingDir").doesNotContain("canary");
+  }
 }

@@ -74,4 +74,20 @@ class RollbackTest extends ChartTest {
     assertThat(container().path("image").asText()).isEqualTo("app:1");
     assertThat(revisions()).hasSizeLessThanOrEqualTo(12);
   }
+
+  @Test
+  void aStatefulSetsPodThatNeverStartsIsReplacedAfterTheRollback() {
+    publish("1.0.0", workload("StatefulSet"));
+    var addon = ready(addon(""));
+
+    try (var _ = target.workloads().holdRollouts()) {
+      addon.edit("spec: {values: {image: 'app:2'}}");
+      letPass(Duration.ofMinutes(12));
+      awaitReason(addon, "RolledBack");
+
+      assertThat(target.client().pods().list().getItems())
+          .singleElement()
+          .matches(pod -> pod.getSpec().getContainers().getFirst().getImage().equals("app:1"));
+    }
+  }
 }

@@ -14,6 +14,8 @@ import io.coraloperator.cloud.aws.iam.Workload;
 import io.coraloperator.cloud.aws.iam.WorkloadRole;
 import io.coraloperator.helm.workload.Restart;
 import io.coraloperator.helm.workload.RestartRule;
+import io.coraloperator.plan.Change;
+import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.Step;
@@ -144,7 +146,19 @@ final class EksChartAccess implements ServiceAccess {
                                       named.arn().map(account::keepOnly).orElseGet(account::clear))
                               .needs(checked));
                   following.add(
-                      Step.check("the record of the role", () -> inUse = Optional.of(named.arn()))
+                      new Step(
+                              "the record of the role",
+                              () ->
+                                  named
+                                          .arn()
+                                          .equals(
+                                              Optional.ofNullable(
+                                                  context.resource().lastStatus().roleArn()))
+                                      ? Finding.FINE
+                                      : Finding.needed(
+                                          Change.record(
+                                              context.addonName(),
+                                              () -> inUse = Optional.of(named.arn()))))
                           .needs(forgotten));
                 })
             .needs(rolledOut));

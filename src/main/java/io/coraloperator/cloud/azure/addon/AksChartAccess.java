@@ -117,7 +117,13 @@ public final class AksChartAccess implements ServiceAccess {
                 .needs(after));
     Step noted =
         steps.add(
-            Step.check("the record of the managed identity", () -> latest = declared)
+            new Step(
+                    "the record of the managed identity",
+                    () ->
+                        latest.equals(declared)
+                            ? Finding.FINE
+                            : Finding.needed(
+                                Change.record(chart.serviceAccount, () -> latest = declared)))
                 .needs(unused));
     return declared
         .map(
