@@ -94,6 +94,23 @@ spec:
                   \ which this account's clusters' API servers are reached."
                 maxLength: 300
                 type: "string"
+              apiServerProxySecretRef:
+                description: "A Secret with the keys username and password, for apiServerProxy."
+                properties:
+                  name:
+                    description: "The Secret's name."
+                    maxLength: 253
+                    pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                    type: "string"
+                  namespace:
+                    description: "The Secret's namespace."
+                    maxLength: 63
+                    pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                    type: "string"
+                required:
+                - "name"
+                - "namespace"
+                type: "object"
               aws:
                 description: "Access to AWS. {} means the operator pod's own identity."
                 properties:
@@ -128,6 +145,14 @@ spec:
                     description: "The ARN of a policy to set as the permissions boundary\
                       \ of every role that the operator creates."
                     type: "string"
+                  registries:
+                    description: "ECR registries, such as 123456789012.dkr.ecr.eu-west-1.amazonaws.com/charts,\
+                      \ whose charts are pulled with a token from this sign-in. A\
+                      \ path limits it to the charts below."
+                    items:
+                      type: "string"
+                    maxItems: 32
+                    type: "array"
                   roleArn:
                     description: "A role to assume with those credentials."
                     maxLength: 2048
@@ -175,6 +200,14 @@ spec:
                     - "name"
                     - "namespace"
                     type: "object"
+                  registries:
+                    description: "Azure container registries, such as example.azurecr.io/charts,\
+                      \ whose charts are pulled with a token from this sign-in. A\
+                      \ path limits it to the charts below."
+                    items:
+                      type: "string"
+                    maxItems: 32
+                    type: "array"
                   resourceManagerEndpoint:
                     description: "Resource Manager's URL, for Azure clouds other than\
                       \ the public one."
@@ -253,10 +286,12 @@ spec:
             type: "object"
             x-kubernetes-validations:
             - message: "apiServerProxy must look like http://proxy.example.com:3128,\
-                \ with a port and no credentials"
+                \ with a port, and any credentials in apiServerProxySecretRef"
               rule: "!has(self.apiServerProxy) || self.apiServerProxy.matches('^http://[A-Za-z0-9.-]+:[0-9]+/?$')\
                 \ && isURL(self.apiServerProxy) && url(self.apiServerProxy).getPort().size()\
                 \ <= 5 && int(url(self.apiServerProxy).getPort()) <= 65535"
+            - message: "apiServerProxySecretRef needs apiServerProxy"
+              rule: "!has(self.apiServerProxySecretRef) || has(self.apiServerProxy)"
           status:
             description: "Whether each cloud accepts the credentials."
             properties:

@@ -64,6 +64,12 @@ spec:
                 description: "Where the chart comes from. For a service, by default\
                   \ its upstream repository."
                 properties:
+                  digest:
+                    description: "The digest that this version must have: the one\
+                      \ that helm push prints for oci://, or the archive's SHA-256\
+                      \ for https://. Any other content is refused."
+                    pattern: "^sha256:[0-9a-f]{64}$"
+                    type: "string"
                   name:
                     description: "The chart's name in the repository."
                     maxLength: 253

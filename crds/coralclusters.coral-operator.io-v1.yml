@@ -75,6 +75,12 @@ spec:
                   chart:
                     description: "The agent's Helm chart."
                     properties:
+                      digest:
+                        description: "The digest that this version must have: the\
+                          \ one that helm push prints for oci://, or the archive's\
+                          \ SHA-256 for https://. Any other content is refused."
+                        pattern: "^sha256:[0-9a-f]{64}$"
+                        type: "string"
                       name:
                         default: "coral-agent"
                         description: "The chart's name in the repository."

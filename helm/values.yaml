@@ -53,6 +53,15 @@ privateCa:
   configMap: ""
   key: ca.crt
 
+# The egress proxy for clouds, API servers, chart repositories and the control plane.
+proxy:
+  # Such as http://proxy.example.com:3128.
+  url: ""
+  # Hosts, domains and address ranges to reach directly. The management cluster always is.
+  noProxy: []
+  # A Secret in this namespace with the keys username and password.
+  credentialsSecret: ""
+
 # The heap stays well below the memory limit, which helm's processes share.
 jvmFlags: >-
   -XX:+UseSerialGC -XX:+UseCompactObjectHeaders -XX:TieredStopAtLevel=1

@@ -44,6 +44,16 @@ spec:
             {{- if .Values.privateCa.configMap }}
             - {name: CORAL_CA_FILE, value: /etc/coral-operator/ca/ca.pem}
             {{- end }}
+            {{- with .Values.proxy.url }}
+            - {name: HTTPS_PROXY, value: {{ . | quote }}}
+            {{- end }}
+            {{- with .Values.proxy.noProxy }}
+            - {name: NO_PROXY, value: {{ join "," . | quote }}}
+            {{- end }}
+            {{- with .Values.proxy.credentialsSecret }}
+            - {name: CORAL_PROXY_USERNAME, valueFrom: {secretKeyRef: {name: {{ . | quote }}, key: username}}}
+            - {name: CORAL_PROXY_PASSWORD, valueFrom: {secretKeyRef: {name: {{ . | quote }}, key: password}}}
+            {{- end }}
             {{- with .Values.env }}
             {{- toYaml . | nindent 12 }}
             {{- end }}

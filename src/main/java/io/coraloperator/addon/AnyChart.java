@@ -67,9 +67,10 @@ final class AnyChart implements DeclaredChart {
         requireNonNull(source.repository()),
         requireNonNull(source.name()),
         requireNonNull(source.version()),
-        source.pullSecretRef(),
+        source,
         context.resource(),
-        context.run());
+        context.run(),
+        context.cluster()::registryLogin);
   }
 
   @Override

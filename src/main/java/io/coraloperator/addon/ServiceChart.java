@@ -29,7 +29,8 @@ final class ServiceChart implements DeclaredChart {
     service = new InstalledService(context, definition.upstream());
     cloud = accessOf(service);
     values = new ServiceValues(service, definition, cloud, roleSettings);
-    source = requireNonNullElse(context.spec().chart(), new AddonChart(null, null, null, null));
+    source =
+        requireNonNullElse(context.spec().chart(), new AddonChart(null, null, null, null, null));
   }
 
   private static ServiceAccess accessOf(InstalledService service) {
@@ -54,9 +55,10 @@ final class ServiceChart implements DeclaredChart {
         requireNonNullElse(source.repository(), upstream.repository()),
         requireNonNullElse(source.name(), upstream.chart()),
         requireNonNullElse(source.version(), installedVersion.orElse(upstream.version())),
-        source.pullSecretRef(),
+        source,
         service.context.resource(),
-        service.context.run());
+        service.context.run(),
+        service.context.cluster()::registryLogin);
   }
 
   @Override

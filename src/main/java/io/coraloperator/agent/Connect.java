@@ -61,9 +61,10 @@ final class Connect {
             source.repository(),
             source.name(),
             source.version(),
-            source.pullSecretRef(),
+            source,
             agent.cluster.resource(),
-            context);
+            context,
+            agent.cluster::registryLogin);
     this.upgrade = new Upgrade(agent.release, chart, values.all(), repair);
   }
 

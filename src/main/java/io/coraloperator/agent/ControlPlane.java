@@ -2,22 +2,17 @@ package io.coraloperator.agent;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
-import io.coraloperator.support.Trust;
+import io.coraloperator.support.Egress;
+import io.coraloperator.support.ProxyFailure;
 import io.coraloperator.yaml.Yaml;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
-import java.util.Optional;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 
 /** The two calls that the operator makes to Coral's control plane. */
 @Singleton
@@ -35,58 +30,53 @@ final class ControlPlane {
 
   private record Reply(int status, JsonNode body) {}
 
-  private final Lazy<HttpClient> http;
+  private final Egress egress;
 
-  ControlPlane(Trust trust) {
-    http =
-        new Lazy<>(
-            () ->
-                HttpClient.newBuilder()
-                    .sslContext(trust.sslContext())
-                    .executor(Thread::startVirtualThread)
-                    .build());
+  ControlPlane(Egress egress) {
+    this.egress = egress;
   }
 
   /** A look-up that fails blocks nothing. */
   TokenState lookUp(String url, String token) {
-    return send("GET", url, "/install/v1/connect-token", token, LOOK_UP_DEADLINE)
-        .map(
-            reply -> {
-              // A token is not recognised after its hour.
-              // The code tells that from a proxy's own 401.
-              if (reply.status() == 401
-                  && reply.body().path("code").asText().equals("unauthenticated")) {
-                return TokenState.EXPIRED;
-              }
-              return switch (reply.status() == 200 ? reply.body().path("phase").asText() : "") {
-                case "REDEEMED" -> TokenState.SPENT;
-                case "EXPIRED" -> TokenState.EXPIRED;
-                default -> TokenState.NOT_KNOWN_BAD;
-              };
-            })
-        .orElse(TokenState.NOT_KNOWN_BAD);
+    Reply reply;
+    try {
+      reply = send("GET", url, "/install/v1/connect-token", token, LOOK_UP_DEADLINE);
+    } catch (IOException silence) {
+      return TokenState.NOT_KNOWN_BAD;
+    }
+    // A token is not recognised after its hour. The code tells that from a gateway's own 401.
+    if (reply.status() == 401 && reply.body().path("code").asText().equals("unauthenticated")) {
+      return TokenState.EXPIRED;
+    }
+    return switch (reply.status() == 200 ? reply.body().path("phase").asText() : "") {
+      case "REDEEMED" -> TokenState.SPENT;
+      case "EXPIRED" -> TokenState.EXPIRED;
+      default -> TokenState.NOT_KNOWN_BAD;
+    };
   }
 
   /** Whether the control plane has let the cluster go; false if it refuses for good. */
   boolean disconnect(String url, String credential) {
-    Reply reply =
-        send("POST", url, "/agent/v1/disconnect", credential, NOTIFY_DEADLINE)
-            .filter(answer -> answer.status() < 500)
-            .orElseThrow(
-                () ->
-                    new Problem(
-                        Reason.CONTROL_PLANE_UNAVAILABLE,
-                        "Coral's control plane at %s did not answer the disconnect. The release is kept until it does."
-                            .formatted(url)));
+    Reply reply;
+    try {
+      reply = send("POST", url, "/agent/v1/disconnect", credential, NOTIFY_DEADLINE);
+    } catch (IOException silence) {
+      throw new Problem(
+          Reason.CONTROL_PLANE_UNAVAILABLE,
+          ProxyFailure.in(silence).map(cause -> cause + " ").orElse("")
+              + "Coral's control plane at %s did not answer the disconnect. The release is kept until it does."
+                  .formatted(url));
+    }
     return reply.status() / 100 == 2
         || (reply.status() == 404
             && reply.body().path("code").asText().equals("cluster-not-registered"));
   }
 
-  private Optional<Reply> send(
-      String method, String url, String path, String token, Duration deadline) {
+  private Reply send(String method, String url, String path, String token, Duration deadline)
+      throws IOException {
+    HttpRequest.Builder request;
     try {
-      HttpRequest request =
+      request =
           HttpRequest.newBuilder(URI.create(url.replaceAll("/+$", "") + path))
               .method(method, HttpRequest.BodyPublishers.noBody())
               .headers(
@@ -95,23 +85,19 @@ final class ControlPlane {
                   "Accept",
                   "application/json",
                   "User-Agent",
-                  "coral-operator")
-              .timeout(deadline)
-              .build();
-      HttpResponse<String> response =
-          http.get()
-              .sendAsync(
-                  request,
-                  HttpResponse.BodyHandlers.limiting(
-                      HttpResponse.BodyHandlers.ofString(), LARGEST_REPLY))
-              .get(deadline.toSeconds(), TimeUnit.SECONDS);
-      return Optional.of(new Reply(response.statusCode(), json(response.body())));
-    } catch (ExecutionException | TimeoutException | IllegalArgumentException e) {
-      return Optional.empty();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return Optional.empty();
+                  "coral-operator");
+    } catch (IllegalArgumentException unsendable) {
+      throw new IOException(unsendable);
     }
+    HttpResponse<String> response =
+        egress.send(
+            request,
+            HttpResponse.BodyHandlers.limiting(HttpResponse.BodyHandlers.ofString(), LARGEST_REPLY),
+            deadline);
+    if (response.statusCode() >= 500) {
+      throw new IOException("HTTP " + response.statusCode());
+    }
+    return new Reply(response.statusCode(), json(response.body()));
   }
 
   private static JsonNode json(String body) {

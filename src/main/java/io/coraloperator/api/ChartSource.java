@@ -1,6 +1,7 @@
 package io.coraloperator.api;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Size;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,11 @@ public interface ChartSource {
   @Size(max = 128)
   @JsonPropertyDescription("The chart's exact version.")
   @Nullable String version();
+
+  @Pattern("^sha256:[0-9a-f]{64}$")
+  @JsonPropertyDescription(
+      "The digest that this version must have: the one that helm push prints for oci://, or the archive's SHA-256 for https://. Any other content is refused.")
+  @Nullable String digest();
 
   @JsonPropertyDescription(
       "A Secret with the keys username and password, or of type kubernetes.io/dockerconfigjson.")

@@ -12,6 +12,7 @@ import io.coraloperator.cloud.addon.InstalledChart;
 import io.coraloperator.cloud.addon.InstalledService;
 import io.coraloperator.cloud.addon.ServiceAccess;
 import io.coraloperator.cloud.agent.AgentIdentity;
+import io.coraloperator.helm.Chart;
 import io.coraloperator.plan.RunContext;
 import java.time.Duration;
 import java.util.List;
@@ -36,6 +37,15 @@ public interface Cloud {
 
   /** The cluster through this account. It is not read yet, and may not exist. */
   CloudCluster open(CoralAccount account, ClusterId id, ClusterStatus last, RunContext context);
+
+  /**
+   * A short-lived login for a registry of this cloud that the account lists. Empty if the cloud has
+   * none.
+   */
+  default Optional<Chart.Login> registryLogin(
+      CoralAccount account, String host, RunContext context) {
+    return Optional.empty();
+  }
 
   /** Empty where Coral's agent needs no rights in the cloud. */
   default Optional<AgentIdentity.Provider> agentIdentities() {

@@ -3,8 +3,8 @@ package io.coraloperator.cloud;
 import io.coraloperator.api.ClaimRecord;
 import io.coraloperator.api.SecretKeyRef;
 import io.coraloperator.api.cluster.CoralCluster;
+import io.coraloperator.helm.Chart;
 import io.coraloperator.kube.ClusterAccess;
-import io.coraloperator.kube.ConnectProxy;
 import io.coraloperator.kube.Kubeconfig;
 import io.coraloperator.kube.Target;
 import io.coraloperator.kube.Targets;
@@ -17,6 +17,7 @@ import io.coraloperator.plan.RunContext;
 import io.coraloperator.plan.Step;
 import io.coraloperator.plan.StoredSecret;
 import io.coraloperator.plan.Waits;
+import io.coraloperator.support.ConnectProxy;
 import java.net.URI;
 import java.time.Instant;
 import java.util.Optional;
@@ -29,6 +30,7 @@ public final class ClusterConnection {
   private final RunContext context;
   private final Targets targets;
   private final Supplier<Optional<ConnectProxy>> proxy;
+  private final Function<String, Optional<Chart.Login>> registryLogin;
   private final Optional<Cloud> cloud;
   private final Lazy<CloudCluster> opened;
   private final Lazy<Target> target = new Lazy<>(this::connect);
@@ -39,8 +41,10 @@ public final class ClusterConnection {
       RunContext context,
       Targets targets,
       Supplier<Optional<ConnectProxy>> proxy,
+      Function<String, Optional<Chart.Login>> registryLogin,
       Optional<Cloud> cloud,
       Function<Cloud, CloudCluster> open) {
+    this.registryLogin = registryLogin;
     this.proxy = proxy;
     this.cluster = cluster;
     this.context = context;
@@ -55,6 +59,14 @@ public final class ClusterConnection {
 
   public CoralCluster resource() {
     return cluster;
+  }
+
+  /**
+   * A token from the cluster's account for a chart, as host/path/name, in a registry that the
+   * account lists.
+   */
+  public Optional<Chart.Login> registryLogin(String chart) {
+    return registryLogin.apply(chart);
   }
 
   /** Empty for a cluster that has no clusterResourceId. */
@@ -137,7 +149,7 @@ public final class ClusterConnection {
                 Optional.ofNullable(cluster.getSpec().kubeconfigSecretRef())
                     .flatMap(this::readable)
                     .map(stored -> ClusterAccess.endpoint(stored.server())))
-        .filter(endpoint -> Waits.mayHang(() -> Targets.answers(endpoint, proxy.get())))
+        .filter(endpoint -> Waits.mayHang(() -> targets.answers(endpoint, proxy.get())))
         .isPresent();
   }
 
@@ -161,7 +173,7 @@ public final class ClusterConnection {
   private Target connect() {
     SecretKeyRef ref = cluster.getSpec().kubeconfigSecretRef();
     if (ref == null) {
-      return throughCloud();
+      return throughCloud(Optional.empty());
     }
     StoredSecret secret = secret(ref);
     return switch (Kubeconfig.from(secret, ref.key(), context.redactor())) {
@@ -187,14 +199,17 @@ public final class ClusterConnection {
                   .formatted(secret, service, service));
         }
         requireSameCluster(server, secret);
-        yield throughCloud();
+        yield throughCloud(Optional.of(server));
       }
     };
   }
 
-  private Target throughCloud() {
+  /** {@code chosen} is one of the addresses that the cloud reports. */
+  private Target throughCloud(Optional<URI> chosen) {
     CloudCluster found = described.get();
-    return targets.open(found.access().through(proxy.get()), found::accessAdvice, context);
+    ClusterAccess access = found.access();
+    return targets.open(
+        chosen.map(access::at).orElse(access).through(proxy.get()), found::accessAdvice, context);
   }
 
   private void requireSameCluster(URI server, StoredSecret secret) {

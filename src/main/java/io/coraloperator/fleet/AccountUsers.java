@@ -108,7 +108,7 @@ public final class AccountUsers {
             || account.getSpec().apiServerProxy() != null);
   }
 
-  private static boolean admits(CoralAccount account, CoralCluster cluster) {
+  static boolean admits(CoralAccount account, CoralCluster cluster) {
     AccountSpec spec = account.getSpec();
     return cluster.getSpec().accountRef().name().equals(account.getMetadata().getName())
         && spec.allowsNamespace(cluster.getMetadata().getNamespace())

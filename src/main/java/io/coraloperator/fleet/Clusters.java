@@ -6,6 +6,7 @@ import io.coraloperator.api.cluster.ClusterId;
 import io.coraloperator.api.cluster.CoralCluster;
 import io.coraloperator.cloud.Clouds;
 import io.coraloperator.cloud.ClusterConnection;
+import io.coraloperator.cloud.RegistryLogins;
 import io.coraloperator.kube.Targets;
 import io.coraloperator.operator.ReconcileContext;
 import io.coraloperator.operator.claim.Claim;
@@ -22,8 +23,11 @@ public final class Clusters {
   private final Targets targets;
   private final RemovalLog removals;
   private final Clouds clouds;
+  private final RegistryLogins registries;
 
-  Clusters(Fleet fleet, Targets targets, Clouds clouds, RemovalLog removals) {
+  Clusters(
+      Fleet fleet, Targets targets, Clouds clouds, RegistryLogins registries, RemovalLog removals) {
+    this.registries = registries;
     this.removals = removals;
     this.clouds = clouds;
     this.fleet = fleet;
@@ -57,6 +61,10 @@ public final class Clusters {
         context,
         targets,
         () -> fleet.proxy(cluster, context),
+        chart ->
+            fleet
+                .admitting(cluster, context)
+                .flatMap(account -> registries.find(account, chart, context)),
         clouds.of(cluster),
         cloud -> {
           ClusterId id = cluster.getSpec().clusterId().orElseThrow();

@@ -3,12 +3,10 @@ package io.coraloperator.fleet;
 import io.coraloperator.api.ClaimRecord;
 import io.coraloperator.api.ClusterPart;
 import io.coraloperator.api.Managed;
-import io.coraloperator.api.account.AccountSpec;
 import io.coraloperator.api.account.CoralAccount;
 import io.coraloperator.api.cluster.ClusterId;
 import io.coraloperator.api.cluster.CoralCluster;
 import io.coraloperator.claims.ClusterKey;
-import io.coraloperator.kube.ConnectProxy;
 import io.coraloperator.operator.Controls;
 import io.coraloperator.operator.ReconcileContext;
 import io.coraloperator.operator.watch.ResourceCache;
@@ -16,6 +14,7 @@ import io.coraloperator.operator.watch.Shards;
 import io.coraloperator.operator.watch.Watches;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.support.ConnectProxy;
 import jakarta.inject.Singleton;
 import java.net.URI;
 import java.util.ArrayList;
@@ -119,22 +118,30 @@ public final class Fleet {
   }
 
   /**
-   * The proxy of the cluster's account, if that admits the cluster. One with no id cannot be on a
-   * list of allowed clusters, so it is admitted only where there is no list.
+   * The cluster's account, if that admits the cluster. One with no id cannot be on a list of
+   * allowed clusters, so it is admitted only where there is no list.
    */
+  Optional<CoralAccount> admitting(CoralCluster cluster, ReconcileContext context) {
+    return accountOf(cluster, context).filter(account -> AccountUsers.admits(account, cluster));
+  }
+
   Optional<ConnectProxy> proxy(CoralCluster cluster, ReconcileContext context) {
-    return accountOf(cluster, context)
+    return admitting(cluster, context)
         .map(CoralAccount::getSpec)
-        .filter(account -> account.allowsNamespace(cluster.getMetadata().getNamespace()))
-        .filter(
+        .flatMap(
             account ->
-                cluster
-                    .getSpec()
-                    .clusterId()
-                    .map(account::allowsCluster)
-                    .orElse(account.allowedClusters().isEmpty()))
-        .map(AccountSpec::apiServerProxy)
-        .map(url -> new ConnectProxy(URI.create(url)));
+                Optional.ofNullable(account.apiServerProxy())
+                    .map(
+                        url ->
+                            new ConnectProxy(
+                                URI.create(url),
+                                Optional.ofNullable(account.apiServerProxySecretRef())
+                                    .map(ref -> context.secret(ref.namespace(), ref.name()))
+                                    .map(
+                                        secret ->
+                                            new ConnectProxy.Login(
+                                                secret.require("username"),
+                                                secret.require("password"))))));
   }
 
   /**

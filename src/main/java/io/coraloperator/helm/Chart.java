@@ -1,8 +1,8 @@
 package io.coraloperator.helm;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.coraloperator.api.ChartSource;
 import io.coraloperator.api.FieldChange;
-import io.coraloperator.api.NameRef;
 import io.coraloperator.api.Reported;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
@@ -13,9 +13,9 @@ import io.coraloperator.support.Text;
 import io.coraloperator.yaml.Yaml;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.commons.codec.binary.Base64;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One exact chart, and what may pull it.
@@ -27,37 +27,61 @@ public record Chart(
     String repository,
     String name,
     String version,
+    Optional<String> digest,
     String tenant,
     Optional<String> request,
     Supplier<Optional<Login>> login) {
 
-  /** A repository's user and password. */
-  public record Login(String username, String password) {
+  private static final String OCI = "oci://";
+
+  /** The name under which Docker's tools keep a login for Docker Hub. */
+  private static final String DOCKER_HUB = "https://index.docker.io/v1/";
+
+  /**
+   * A repository's user and password.
+   *
+   * @param holder equal for logins that may share a pull, as an account's successive tokens may
+   */
+  public record Login(String username, String password, String holder) {
+    Login(String username, String password) {
+      this(username, password, Text.fingerprint(username + ":" + password, 64));
+    }
+
     @Override
     public String toString() {
       return FieldChange.HIDDEN;
     }
   }
 
-  /** The pull Secret is read only when the chart is needed. */
+  /**
+   * Credentials are read only when the chart is needed: the pull Secret, or else what {@code
+   * ofAccount} gives.
+   */
   public static Chart of(
       String repository,
       String name,
       String version,
-      @Nullable NameRef pullSecret,
+      ChartSource source,
       Reported owner,
-      RunContext context) {
+      RunContext context,
+      Function<String, Optional<Login>> ofAccount) {
     String namespace = owner.getMetadata().getNamespace();
     String url = repository.replaceAll("/+$", "");
     return new Chart(
         url,
         name,
         version,
+        Optional.ofNullable(source.digest()),
         namespace,
         owner.request().reconcileAt(),
         () ->
-            Optional.ofNullable(pullSecret)
-                .map(ref -> login(context.secret(namespace, ref.name()), url, context.redactor())));
+            Optional.ofNullable(source.pullSecretRef())
+                .map(ref -> login(context.secret(namespace, ref.name()), url, context.redactor()))
+                .or(
+                    () ->
+                        url.startsWith(OCI)
+                            ? ofAccount.apply(url.substring(OCI.length()) + "/" + name)
+                            : Optional.empty()));
   }
 
   /**
@@ -71,7 +95,7 @@ public record Chart(
         Yaml.parse(secret.document(".dockerconfigjson"), secret.toString(), Reason.INVALID_SECRET)
             .path("auths")
             .propertyStream()
-            .filter(auth -> host(auth.getKey()).equalsIgnoreCase(host(repository)))
+            .filter(auth -> loginKey(auth.getKey()).equalsIgnoreCase(loginKey(repository)))
             .map(Map.Entry::getValue)
             .findFirst()
             .orElseThrow(
@@ -96,8 +120,22 @@ public record Chart(
     return new Login(pair.substring(0, colon).strip(), password);
   }
 
-  public Chart atVersion(String other) {
-    return new Chart(repository, name, other, tenant, request, login);
+  public boolean isInRegistry() {
+    return repository.startsWith(OCI);
+  }
+
+  /** Where it comes from, as far as the manifest says. */
+  public String source() {
+    return repository + digest.map(pin -> "@" + pin).orElse("");
+  }
+
+  /** The name under which helm looks for its registry's login. */
+  public String loginKey() {
+    return loginKey(repository);
+  }
+
+  private static String loginKey(String url) {
+    return host(url).matches("(?i)(index[.]|registry-1[.])?docker[.]io") ? DOCKER_HUB : host(url);
   }
 
   public String host() {

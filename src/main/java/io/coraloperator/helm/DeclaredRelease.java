@@ -49,8 +49,7 @@ final class DeclaredRelease {
     }
     current
         .filter(revision -> !revision.hasSourceOf(chart))
-        .ifPresent(
-            _ -> fields.add(FieldChange.of("chart.repository", "another", chart.repository())));
+        .ifPresent(_ -> fields.add(FieldChange.of("chart.repository", "another", chart.source())));
     current
         .filter(revision -> !revision.deployed())
         .ifPresent(revision -> fields.add(FieldChange.of("status", revision.status(), "deployed")));

@@ -73,7 +73,7 @@ record ReleaseLabels(
   }
 
   static String sourceOf(Chart chart) {
-    return Text.fingerprint(chart.repository(), 12);
+    return Text.fingerprint(chart.source(), 12);
   }
 
   /** For helm's --labels, with these marks. */

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.support.ConnectProxy;
 import io.coraloperator.support.Text;
 import io.coraloperator.yaml.Yaml;
 import java.net.URI;
@@ -34,6 +35,18 @@ public record ClusterAccess(
 
   public ClusterAccess through(Optional<ConnectProxy> proxy) {
     return new ClusterAccess(server, ca, token, clientCertificate, clientKey, serverName, proxy);
+  }
+
+  /** The same cluster and CA, at another of its addresses. */
+  public ClusterAccess at(URI other) {
+    return new ClusterAccess(
+        URI.create("https://" + other.getRawAuthority()),
+        ca,
+        token,
+        clientCertificate,
+        clientKey,
+        serverName,
+        proxy);
   }
 
   /** With the name that TLS asks for and verifies, in place of the address's host. */
@@ -82,7 +95,7 @@ public record ClusterAccess(
         .putObject("cluster")
         .put("server", endpoint())
         .put("tls-server-name", serverName.orElse(null))
-        .put("proxy-url", proxy.map(ConnectProxy::toString).orElse(null))
+        .put("proxy-url", proxy.map(ConnectProxy::secretUrl).orElse(null))
         .put("certificate-authority-data", bytes(ca));
     config
         .putArray("users")

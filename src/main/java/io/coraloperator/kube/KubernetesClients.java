@@ -1,5 +1,7 @@
 package io.coraloperator.kube;
 
+import io.coraloperator.support.ConnectProxy;
+import io.coraloperator.support.Egress;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -10,6 +12,7 @@ import io.vertx.core.Vertx;
 import jakarta.enterprise.inject.Disposes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
+import java.net.URI;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -29,12 +32,18 @@ public final class KubernetesClients {
     this.serialization = serialization;
   }
 
-  /** For a server whose certificate may be for another name than its address. */
+  /**
+   * For a server that may be behind a proxy, or have a certificate for another name than its
+   * address.
+   */
   KubernetesClientBuilder builder(
-      Config config, Optional<String> serverName, Consumer<HttpClient.Builder> transport) {
+      Config config,
+      Optional<String> serverName,
+      Optional<ConnectProxy> proxy,
+      Consumer<HttpClient.Builder> transport) {
     return builder(config, transport)
         .withHttpClientFactory(
-            serverName.<HttpClient.Factory>map(name -> new ServerName(vertx, name)).orElse(http));
+            serverName.isEmpty() && proxy.isEmpty() ? http : new Route(vertx, serverName, proxy));
   }
 
   public KubernetesClientBuilder builder(Config config, Consumer<HttpClient.Builder> transport) {
@@ -54,8 +63,17 @@ public final class KubernetesClients {
 
   @Produces
   @Singleton
-  KubernetesClient management(Config config) {
-    return builder(config, _ -> {}).build();
+  KubernetesClient management(Config config, Egress egress) {
+    if (egress.settings.proxy().isEmpty()) {
+      return builder(config, _ -> {}).build();
+    }
+    // The client has read the same variables, by rules of its own.
+    config.setHttpsProxy(null);
+    config.setHttpProxy(null);
+    config.setNoProxy(new String[0]);
+    return builder(
+            config, Optional.empty(), egress.proxyFor(URI.create(config.getMasterUrl())), _ -> {})
+        .build();
   }
 
   void close(@Disposes KubernetesClient management) {

@@ -1,8 +1,5 @@
 package io.coraloperator.kube;
 
-import io.fabric8.kubernetes.client.vertx.VertxHttpClientBuilder;
-import io.fabric8.kubernetes.client.vertx.VertxHttpClientFactory;
-import io.vertx.core.Vertx;
 import java.security.SecureRandom;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
@@ -17,73 +14,49 @@ import javax.net.ssl.TrustManager;
  * A kubeconfig's tls-server-name, for which the client has no setting. TLS is told that this is the
  * peer's host, so it asks for that name's certificate and verifies it.
  */
-final class ServerName extends VertxHttpClientFactory {
-  private final Vertx vertx;
+final class ServerName extends SSLContextSpi {
+  private final SSLContext tls;
   private final String name;
 
-  ServerName(Vertx vertx, String name) {
-    super(vertx);
-    this.vertx = vertx;
+  private ServerName(SSLContext tls, String name) {
+    this.tls = tls;
     this.name = name;
   }
 
-  @Override
-  public VertxHttpClientBuilder<VertxHttpClientFactory> newBuilder() {
-    return new VertxHttpClientBuilder<>(this, vertx) {
-      @Override
-      public VertxHttpClientBuilder<VertxHttpClientFactory> sslContext(
-          KeyManager[] keys, TrustManager[] roots) {
-        super.sslContext(keys, roots);
-        sslContext =
-            new SSLContext(
-                new Renaming(sslContext, name),
-                sslContext.getProvider(),
-                sslContext.getProtocol()) {};
-        return this;
-      }
-    };
+  static SSLContext in(SSLContext tls, String name) {
+    return new SSLContext(new ServerName(tls, name), tls.getProvider(), tls.getProtocol()) {};
   }
 
-  private static final class Renaming extends SSLContextSpi {
-    private final SSLContext tls;
-    private final String name;
+  @Override
+  protected SSLEngine engineCreateSSLEngine(String host, int port) {
+    return tls.createSSLEngine(name, port);
+  }
 
-    Renaming(SSLContext tls, String name) {
-      this.tls = tls;
-      this.name = name;
-    }
+  @Override
+  protected SSLEngine engineCreateSSLEngine() {
+    return tls.createSSLEngine();
+  }
 
-    @Override
-    protected SSLEngine engineCreateSSLEngine(String host, int port) {
-      return tls.createSSLEngine(name, port);
-    }
+  @Override
+  protected void engineInit(KeyManager[] keys, TrustManager[] roots, SecureRandom random) {}
 
-    @Override
-    protected SSLEngine engineCreateSSLEngine() {
-      return tls.createSSLEngine();
-    }
+  @Override
+  protected SSLSocketFactory engineGetSocketFactory() {
+    return tls.getSocketFactory();
+  }
 
-    @Override
-    protected void engineInit(KeyManager[] keys, TrustManager[] roots, SecureRandom random) {}
+  @Override
+  protected SSLServerSocketFactory engineGetServerSocketFactory() {
+    return tls.getServerSocketFactory();
+  }
 
-    @Override
-    protected SSLSocketFactory engineGetSocketFactory() {
-      return tls.getSocketFactory();
-    }
+  @Override
+  protected SSLSessionContext engineGetServerSessionContext() {
+    return tls.getServerSessionContext();
+  }
 
-    @Override
-    protected SSLServerSocketFactory engineGetServerSocketFactory() {
-      return tls.getServerSocketFactory();
-    }
-
-    @Override
-    protected SSLSessionContext engineGetServerSessionContext() {
-      return tls.getServerSessionContext();
-    }
-
-    @Override
-    protected SSLSessionContext engineGetClientSessionContext() {
-      return tls.getClientSessionContext();
-    }
+  @Override
+  protected SSLSessionContext engineGetClientSessionContext() {
+    return tls.getClientSessionContext();
   }
 }

@@ -6,6 +6,8 @@ import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.RunContext;
 import io.coraloperator.plan.Waits;
+import io.coraloperator.support.ConnectProxy;
+import io.coraloperator.support.Egress;
 import io.coraloperator.support.Trust;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -37,8 +39,11 @@ public final class Targets {
 
   private final KubernetesClients clients;
 
-  Targets(KubernetesClients clients) {
+  private final Egress egress;
+
+  Targets(KubernetesClients clients, Egress egress) {
     this.clients = clients;
+    this.egress = egress;
   }
 
   /**
@@ -46,7 +51,8 @@ public final class Targets {
    *
    * @param advice names the principal, and how to give it rights in the cluster
    */
-  public Target open(ClusterAccess access, Supplier<String> advice, RunContext context) {
+  public Target open(ClusterAccess given, Supplier<String> advice, RunContext context) {
+    ClusterAccess access = given.through(route(given.server(), given.proxy()));
     Stream.of(access.token(), access.clientKey())
         .filter(Objects::nonNull)
         .forEach(context.redactor()::hide);
@@ -58,8 +64,9 @@ public final class Targets {
   }
 
   /** Whether anything accepts a connection at this endpoint. */
-  public static boolean answers(String endpoint, Optional<ConnectProxy> proxy) {
+  public boolean answers(String endpoint, Optional<ConnectProxy> ofAccount) {
     URI server = URI.create(endpoint);
+    Optional<ConnectProxy> proxy = route(server, ofAccount);
     int port = server.getPort() == -1 ? 443 : server.getPort();
     if (proxy.isPresent()) {
       return !proxy.get().findsNothingAt(server.getHost(), port, CONNECT_DEADLINE);
@@ -73,11 +80,14 @@ public final class Targets {
     }
   }
 
+  private Optional<ConnectProxy> route(URI server, Optional<ConnectProxy> ofAccount) {
+    return ofAccount.or(() -> egress.proxyFor(server));
+  }
+
   private KubernetesClient client(ClusterAccess access) {
     // Starting empty keeps the operator's own kubeconfig and service account out.
     Config config = Config.empty();
     config.setMasterUrl(access.endpoint() + "/");
-    access.proxy().ifPresent(proxy -> config.setHttpsProxy(proxy.toString()));
 
     config.setOauthToken(access.token());
     config.setClientCertData(access.clientCertificate());
@@ -103,6 +113,7 @@ public final class Targets {
           .builder(
               config,
               access.serverName(),
+              access.proxy(),
               http ->
                   http.sslContext(keys, roots).addOrReplaceInterceptor("limit", new BodyLimit()))
           .withTaskExecutor(Thread::startVirtualThread)

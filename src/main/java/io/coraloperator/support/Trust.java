@@ -31,7 +31,7 @@ public final class Trust {
   private final TrustManager[] managers;
   private final SSLContext context;
 
-  Trust(@ConfigProperty(name = "coral.ca-file") Optional<Path> caFile) {
+  public Trust(@ConfigProperty(name = "coral.ca-file") Optional<Path> caFile) {
     this.caFile = caFile;
     try {
       TrustManager[] system = managers(null);

@@ -17,7 +17,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 class UpgradeDecisionTest {
   private static final Chart DECLARED =
       new Chart(
-          "oci://charts.example.com", "agent", "2.0.0", "fleet", Optional.empty(), Optional::empty);
+          "oci://charts.example.com",
+          "agent",
+          "2.0.0",
+          Optional.empty(),
+          "fleet",
+          Optional.empty(),
+          Optional::empty);
 
   private static CoralCluster owner(String request) {
     var owner = new CoralCluster();

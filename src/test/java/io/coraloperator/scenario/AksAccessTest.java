@@ -34,6 +34,22 @@ class AksAccessTest extends AksTest {
   }
 
   @Test
+  void aKubeconfigChoosesAPrivateClustersPublicName() {
+    var outside = target.alsoServeAs("127.0.200.2");
+    secret(
+        "kubeconfig",
+        Map.of(
+            "config",
+            prod.withPublicName(outside.getHost())
+                .kubeloginKubeconfig()
+                .replace(target.endpoint().toString(), outside.toString())));
+
+    var cluster = ready(connect(prod, "agent: null, kubeconfigSecretRef: {name: kubeconfig}"));
+
+    assertThat(cluster.at("/status/endpoint").asText()).isEqualTo(outside.toString());
+  }
+
+  @Test
   void aKubeconfigForAnotherClusterIsRefusedBeforeAnyWrite() {
     var otherHost = sandbox.lightClusters().add();
     var other = tenant.addCluster(prod.subscription(), "Fleet", "other", otherHost);

@@ -72,6 +72,22 @@ class OkeAccessTest extends OkeSandboxTest {
   }
 
   @Test
+  void aKubeconfigChoosesThePrivateEndpoint() {
+    var inside = target.alsoServeAs("127.0.200.1");
+    oke.setPrivateEndpoint(inside);
+    secret(
+        "kubeconfig",
+        Map.of(
+            "config",
+            oke.execKubeconfig().replace(target.endpoint().toString(), inside.toString())));
+
+    var cluster = applyCluster("kubeconfigSecretRef: {name: kubeconfig}");
+
+    awaitReady(cluster);
+    assertThat(cluster.at("/status/endpoint").asText()).isEqualTo(inside.toString());
+  }
+
+  @Test
   void aClusterOfAnotherTenancyIsNotGone() {
     secret("oci", sandbox.oci().newTenancy().secretData());
     assertThat(awaitStalled(applyCluster()).getReason()).isEqualTo("CloudAccessDenied");

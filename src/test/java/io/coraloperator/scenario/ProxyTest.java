@@ -52,6 +52,26 @@ class ProxyTest extends EksSandboxTest {
   }
 
   @Test
+  void theOperatorAndHelmGiveTheProxyItsPassword() {
+    var password = "canary:@/ %pass";
+    proxy.route(target.endpoint(), target.endpoint());
+    proxy.requireLogin("ops", password);
+    kubeconfigSecret("kubeconfig", target);
+    var resource = declareWithoutId();
+    assertThat(awaitReason(resource, "ClusterUnreachable").getMessage()).contains("407");
+    var mark = traffic.mark();
+
+    secret("proxy", Map.of("username", "ops", "password", password));
+    account.edit(
+        "spec: {apiServerProxySecretRef: {namespace: %s, name: proxy}}".formatted(namespace));
+
+    awaitReady(resource);
+    assertThat(traffic.since(mark, target::received))
+        .noneMatch(call -> call.request().header("Proxy-Authorization").isPresent());
+    assertThat(operator().log() + operator().helmRuns() + resource.get()).doesNotContain("canary");
+  }
+
+  @Test
   void anAccountLendsItsProxyOnlyToWhatItAllows() {
     kubeconfigSecret("kubeconfig", target);
     account.edit("spec: {allowedClusters: [other]}");

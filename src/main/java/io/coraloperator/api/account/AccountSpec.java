@@ -1,6 +1,7 @@
 package io.coraloperator.api.account;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.coraloperator.api.SecretRef;
 import io.coraloperator.api.cluster.ClusterId;
 import io.coraloperator.support.Glob;
 import io.fabric8.generator.annotation.Default;
@@ -15,7 +16,10 @@ import org.jspecify.annotations.Nullable;
     value =
         "!has(self.apiServerProxy) || self.apiServerProxy.matches('^http://[A-Za-z0-9.-]+:[0-9]+/?$') && isURL(self.apiServerProxy) && url(self.apiServerProxy).getPort().size() <= 5 && int(url(self.apiServerProxy).getPort()) <= 65535",
     message =
-        "apiServerProxy must look like http://proxy.example.com:3128, with a port and no credentials")
+        "apiServerProxy must look like http://proxy.example.com:3128, with a port, and any credentials in apiServerProxySecretRef")
+@ValidationRule(
+    value = "!has(self.apiServerProxySecretRef) || has(self.apiServerProxy)",
+    message = "apiServerProxySecretRef needs apiServerProxy")
 public record AccountSpec(
     @Default("[]")
         @JsonPropertyDescription(
@@ -40,6 +44,8 @@ public record AccountSpec(
         @JsonPropertyDescription(
             "An HTTP CONNECT proxy, as http://host:port, through which this account's clusters' API servers are reached.")
         @Nullable String apiServerProxy,
+    @JsonPropertyDescription("A Secret with the keys username and password, for apiServerProxy.")
+        @Nullable SecretRef apiServerProxySecretRef,
     @JsonPropertyDescription("Access to AWS. {} means the operator pod's own identity.")
         @Nullable AwsAccess aws,
     @JsonPropertyDescription("Access to Azure. {} means the operator pod's own workload identity.")

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.coraloperator.api.SecretRef;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** How the operator signs in to one AWS account. */
@@ -30,4 +31,9 @@ public record AwsAccess(
         @Nullable String permissionsBoundary,
     @Size(max = 2048)
         @JsonPropertyDescription("One URL for every AWS service, in place of AWS's own.")
-        @Nullable String endpoint) {}
+        @Nullable String endpoint,
+    @Size(max = 32)
+        @JsonPropertyDescription(
+            "ECR registries, such as 123456789012.dkr.ecr.eu-west-1.amazonaws.com/charts, whose charts are pulled with a token from this sign-in. A path limits it to the charts below.")
+        @Nullable List<String> registries)
+    implements Registries {}

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.coraloperator.api.SecretRef;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** How the operator signs in to one Azure tenant. */
@@ -32,4 +33,9 @@ public record AzureAccess(
         @Nullable String resourceManagerEndpoint,
     @Size(max = 2048)
         @JsonPropertyDescription("Entra's URL, for Azure clouds other than the public one.")
-        @Nullable String authorityHost) {}
+        @Nullable String authorityHost,
+    @Size(max = 32)
+        @JsonPropertyDescription(
+            "Azure container registries, such as example.azurecr.io/charts, whose charts are pulled with a token from this sign-in. A path limits it to the charts below.")
+        @Nullable List<String> registries)
+    implements Registries {}

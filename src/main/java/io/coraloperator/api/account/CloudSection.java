@@ -1,6 +1,7 @@
 package io.coraloperator.api.account;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,15 @@ public enum CloudSection {
       case AZURE -> spec.azure() != null;
       case OCI -> spec.oci() != null;
     };
+  }
+
+  public Optional<Registries> registriesIn(AccountSpec spec) {
+    return Optional.ofNullable(
+        switch (this) {
+          case AWS -> spec.aws();
+          case AZURE -> spec.azure();
+          case OCI -> null;
+        });
   }
 
   public @Nullable SignInRecord signInOf(AccountStatus status) {

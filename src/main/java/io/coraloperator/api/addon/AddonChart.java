@@ -16,5 +16,6 @@ public record AddonChart(
     @JsonPropertyDescription(
             "The chart's exact version. Unset, an installed release keeps the one it has.")
         @Nullable String version,
+    @Nullable String digest,
     @Nullable NameRef pullSecretRef)
     implements ChartSource {}

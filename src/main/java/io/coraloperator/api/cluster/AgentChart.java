@@ -15,5 +15,6 @@ public record AgentChart(
     @Default("oci://ghcr.io/getzoorik/charts") String repository,
     @Default("coral-agent") String name,
     @Required String version,
+    @Nullable String digest,
     @Nullable NameRef pullSecretRef)
     implements ChartSource {}

@@ -21,10 +21,11 @@ import io.coraloperator.cloud.aws.addon.EksAddons;
 import io.coraloperator.cloud.aws.addon.ManagedTwins;
 import io.coraloperator.cloud.aws.agent.EksIdentity;
 import io.coraloperator.cloud.aws.iam.EksInjection;
+import io.coraloperator.helm.Chart;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.RunContext;
-import io.coraloperator.support.Trust;
+import io.coraloperator.support.Egress;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
@@ -56,16 +57,18 @@ public final class Aws implements Cloud {
           .expireAfterAccess(Duration.ofHours(2))
           .build(place -> new Session(this, place.login(), place.region()));
 
-  Aws(Trust trust, CloudTraffic traffic) {
+  Aws(Egress egress, CloudTraffic traffic) {
     this.traffic = traffic;
     // The JDK keeps only five idle connections to a host, so a fleet would keep reconnecting.
     System.setProperty("http.maxConnections", "32");
-    http =
+    SdkHttpClient direct =
         UrlConnectionHttpClient.builder()
-            .tlsTrustManagersProvider(trust::trustManagers)
+            .tlsTrustManagersProvider(egress.trust::trustManagers)
+            .proxyConfiguration(proxy -> proxy.useEnvironmentVariablesValues(false))
             .connectionTimeout(CONNECT_DEADLINE)
             .socketTimeout(CALL_DEADLINE)
             .build();
+    http = new ProxiedHttp(direct, egress, CALL_DEADLINE);
     var deadlines =
         new ScheduledThreadPoolExecutor(
             1, Thread.ofPlatform().daemon().name("aws-deadlines").factory());
@@ -116,6 +119,15 @@ public final class Aws implements Cloud {
             .orElseGet(() -> HomeRegion.of(account.getSpec(), login.access()));
     return SignInRecord.verified(
         sessions.get(new Place(login, region)).askCaller().arn(), context.now());
+  }
+
+  @Override
+  public Optional<Chart.Login> registryLogin(
+      CoralAccount account, String host, RunContext context) {
+    Login login = Login.of(account, context);
+    String region =
+        Ecr.regionOf(host).orElseGet(() -> HomeRegion.of(account.getSpec(), login.access()));
+    return Optional.of(Ecr.login(sessions.get(new Place(login, region)), login));
   }
 
   @Override

@@ -8,6 +8,7 @@ import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.StillWaiting;
+import io.coraloperator.support.ProxyFailure;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
@@ -53,7 +54,8 @@ record Failures(
           "DeleteConflict",
           "ResourceInUseException",
           "ScalingActivityInProgress",
-          "ResourceContention");
+          "ResourceContention",
+          "IDPCommunicationError");
 
   static boolean isAbsence(AwsServiceException e) {
     return ABSENT.contains(code(e));
@@ -99,11 +101,16 @@ record Failures(
   private Problem denied(String action, String said) {
     String principal = first(PRINCIPAL, said).or(caller).orElse(login.source());
     String cure =
-        action.equals("sts:AssumeRole")
-            ? "Check spec.aws.roleArn and externalId of %s against that role's trust policy, and allow the action in the principal's IAM policy."
-                .formatted(login)
-            : "Allow that action in an IAM policy of this principal, which %s signs in as."
-                .formatted(login);
+        switch (action) {
+          case "sts:AssumeRole", "sts:TagSession" ->
+              "Check spec.aws.roleArn and externalId of %s. Both that role's trust policy and the principal's IAM policy must allow sts:AssumeRole, and with Pod Identity sts:TagSession too."
+                  .formatted(login);
+          case "sts:AssumeRoleWithWebIdentity" ->
+              "Let the role in its service account's annotation eks.amazonaws.com/role-arn trust that service account. No other identity is tried.";
+          default ->
+              "Allow that action in an IAM policy of this principal, which %s signs in as."
+                  .formatted(login);
+        };
     return new Problem(
         Reason.CLOUD_ACCESS_DENIED,
         "AWS denies %s to %s. %s AWS said: %s".formatted(action, principal, cure, sentence(said)));
@@ -114,7 +121,7 @@ record Failures(
     String cure =
         cause instanceof SSLException
             ? "If its certificate is from a private authority, add that to CORAL_CA_FILE."
-            : "Check the operator's network path to it.";
+            : ProxyFailure.in(failure).orElse("Check the operator's network path to it.");
     return new Problem(
         Reason.CLOUD_UNAVAILABLE,
         "No answer to %s from %s (%s). %s The operator keeps trying."

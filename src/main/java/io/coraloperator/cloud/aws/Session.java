@@ -4,8 +4,6 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.coraloperator.api.Api;
 import io.coraloperator.plan.Lazy;
-import io.coraloperator.plan.Problem;
-import io.coraloperator.plan.Reason;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,20 +12,21 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
-import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.awscore.client.builder.AwsSyncClientBuilder;
-import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.autoscaling.AutoScalingClient;
 import software.amazon.awssdk.services.cloudwatchlogs.CloudWatchLogsClient;
+import software.amazon.awssdk.services.ecr.EcrClient;
 import software.amazon.awssdk.services.eks.EksClient;
 import software.amazon.awssdk.services.iam.IamClient;
 import software.amazon.awssdk.services.sts.StsClient;
+import software.amazon.awssdk.services.sts.model.Credentials;
 
 /** One login's clients in one region, shared by all of its clusters there. */
 public final class Session {
@@ -42,6 +41,7 @@ public final class Session {
   public final Service<AutoScalingClient> autoScaling;
   public final Service<CloudWatchLogsClient> logs;
   public final Service<Ec2Client> ec2;
+  final Service<EcrClient> ecr;
 
   private final Aws aws;
   private final Login login;
@@ -59,15 +59,20 @@ public final class Session {
     this.opened = aws.traffic().clock().instant();
     AwsCredentials keys = login.keys();
     AwsCredentialsProvider own =
-        keys == null ? podIdentity(login) : StaticCredentialsProvider.create(keys);
+        keys == null
+            ? PodIdentity.credentials(
+                login, service("sts", StsClient::builder, AnonymousCredentialsProvider.create()))
+            : StaticCredentialsProvider.create(keys);
     String roleArn = login.access().roleArn();
     credentials = roleArn == null ? own : assumed(roleArn, service("sts", StsClient::builder, own));
     sts = service("sts", StsClient::builder, credentials);
     iam = service("iam", IamClient::builder, credentials);
     eks = service("eks", EksClient::builder, credentials);
     autoScaling = service("autoscaling", AutoScalingClient::builder, credentials);
-    // A lambda, so that this large client is loaded only by an account that uses it.
+    // Lambdas, so that these large clients are loaded only by an account that uses them.
+
     logs = service("logs", () -> CloudWatchLogsClient.builder(), credentials);
+    ecr = service("ecr", () -> EcrClient.builder(), credentials);
     ec2 = guarded("ec2", credentials, () -> new Ec2Query(aws, region, endpoint(), credentials));
   }
 
@@ -105,41 +110,29 @@ public final class Session {
     return unbound.getOrDefault(workload, opened);
   }
 
-  private static AwsCredentialsProvider podIdentity(Login login) {
-    AwsCredentialsProvider chain = DefaultCredentialsProvider.builder().build();
-    return () -> {
-      try {
-        return chain.resolveCredentials();
-      } catch (SdkException none) {
-        throw new Problem(
-            Reason.CREDENTIALS_REJECTED,
-            "%s uses the operator pod's own AWS identity, and the pod gets none. Give its service account a role by Pod Identity or IRSA and restart it, or set spec.aws.credentialsSecretRef."
-                .formatted(login));
-      }
-    };
+  private AwsCredentialsProvider assumed(String roleArn, Service<StsClient> base) {
+    return renewed(
+        () ->
+            base.call(
+                    "AssumeRole",
+                    client ->
+                        client.assumeRole(
+                            request ->
+                                request
+                                    .roleArn(roleArn)
+                                    .roleSessionName(Api.OPERATOR)
+                                    .externalId(login.access().externalId())))
+                .credentials());
   }
 
-  private AwsCredentialsProvider assumed(String roleArn, Service<StsClient> base) {
-    LoadingCache<String, AwsCredentials> sessions =
-        Caffeine.newBuilder()
-            .expireAfterWrite(RENEW_AFTER)
-            .build(
-                arn -> {
-                  var keys =
-                      base.call(
-                              "AssumeRole",
-                              client ->
-                                  client.assumeRole(
-                                      request ->
-                                          request
-                                              .roleArn(arn)
-                                              .roleSessionName(Api.OPERATOR)
-                                              .externalId(login.access().externalId())))
-                          .credentials();
-                  return AwsSessionCredentials.create(
-                      keys.accessKeyId(), keys.secretAccessKey(), keys.sessionToken());
-                });
-    return () -> sessions.get(roleArn);
+  static AwsCredentialsProvider renewed(Supplier<Credentials> session) {
+    LoadingCache<String, Credentials> latest =
+        Caffeine.newBuilder().expireAfterWrite(RENEW_AFTER).build(_ -> session.get());
+    return () -> {
+      Credentials keys = latest.get("");
+      return AwsSessionCredentials.create(
+          keys.accessKeyId(), keys.secretAccessKey(), keys.sessionToken());
+    };
   }
 
   private <B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>, C> Service<C> service(

@@ -22,12 +22,13 @@ import io.coraloperator.cloud.addon.ServiceAccess;
 import io.coraloperator.cloud.agent.AgentIdentity;
 import io.coraloperator.cloud.azure.addon.AksChartAccess;
 import io.coraloperator.cloud.azure.agent.AksIdentity;
+import io.coraloperator.helm.Chart;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.RunContext;
+import io.coraloperator.support.Egress;
 import io.coraloperator.support.Text;
-import io.coraloperator.support.Trust;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Map;
@@ -50,15 +51,17 @@ public final class Azure implements Cloud {
 
   private final Map<String, Pace> subscriptions = new ConcurrentHashMap<>();
   private final CloudTraffic traffic;
+  private final Egress egress;
   private final Lazy<HttpClient> http;
   private final Cache<Key, AzureAccount> accounts =
       Caffeine.newBuilder().expireAfterAccess(Duration.ofHours(2)).build();
 
   private record Key(String account, AzureAccess access, @Nullable String secretFingerprint) {}
 
-  Azure(Trust trust, CloudTraffic traffic) {
+  Azure(Egress egress, CloudTraffic traffic) {
+    this.egress = egress;
     this.traffic = traffic;
-    http = new Lazy<>(() -> Transport.create(trust.sslContext()));
+    http = new Lazy<>(() -> Transport.create(egress));
   }
 
   @Override
@@ -98,11 +101,20 @@ public final class Azure implements Cloud {
   @Override
   public SignInRecord verify(
       CoralAccount account, Optional<ClusterId> cluster, RunContext context) {
-    AzureAccess access = requireNonNull(account.getSpec().azure());
-    var signIn =
-        new SignIn(account.getMetadata().getName(), access, secret(access, context), http.get());
+    SignIn signIn = signIn(account, context);
     var _ = signIn.token(signIn.resourceManager).blockOptional();
     return SignInRecord.verified(signIn.clientId, context.now());
+  }
+
+  @Override
+  public Optional<Chart.Login> registryLogin(
+      CoralAccount account, String host, RunContext context) {
+    return Optional.of(Acr.login(signIn(account, context), host, egress));
+  }
+
+  private SignIn signIn(CoralAccount account, RunContext context) {
+    AzureAccess access = requireNonNull(account.getSpec().azure());
+    return new SignIn(account.getMetadata().getName(), access, secret(access, context), http.get());
   }
 
   @Override

@@ -19,6 +19,8 @@ import io.coraloperator.api.account.AzureAccess;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -57,7 +59,7 @@ final class SignIn {
       credential =
           secret == null
               ? configure(new WorkloadIdentityCredentialBuilder(), http)
-                  .tokenFilePath(setting(null, "AZURE_FEDERATED_TOKEN_FILE"))
+                  .tokenFilePath(tokenFile())
                   .build()
               : configure(new ClientSecretCredentialBuilder(), http).clientSecret(secret).build();
     } catch (IllegalArgumentException malformed) {
@@ -115,6 +117,17 @@ final class SignIn {
               response.close();
               return Mono.error(new IOException("HTTP " + response.getStatusCode()));
             });
+  }
+
+  private String tokenFile() {
+    String file = setting(null, "AZURE_FEDERATED_TOKEN_FILE");
+    if (!Files.isReadable(Path.of(file))) {
+      throw new Problem(
+          Reason.CREDENTIALS_REJECTED,
+          "The operator's pod cannot read %s, the token of its workload identity, which CoralAccount %s uses. Check the pod's projected volume."
+              .formatted(file, account));
+    }
+    return file;
   }
 
   private String setting(@Nullable String declared, String variable) {

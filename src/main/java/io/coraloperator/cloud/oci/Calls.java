@@ -3,7 +3,6 @@ package io.coraloperator.cloud.oci;
 import static java.util.Objects.requireNonNull;
 
 import com.oracle.bmc.http.ClientConfigurator;
-import com.oracle.bmc.http.client.jersey3.ClientBuilderDecorator;
 import com.oracle.bmc.model.BmcException;
 import io.coraloperator.cloud.CloudTraffic;
 import io.coraloperator.cloud.Throttle;
@@ -12,6 +11,7 @@ import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.StillWaiting;
+import io.coraloperator.support.ProxyFailure;
 import jakarta.ws.rs.client.ClientRequestContext;
 import jakarta.ws.rs.client.ClientResponseContext;
 import jakarta.ws.rs.client.ClientResponseFilter;
@@ -66,14 +66,7 @@ public final class Calls<C> {
             "OCI's %s service for CoralAccount %s".formatted(service, account.name),
             traffic.clock());
     client =
-        newClient.apply(
-            http -> {
-              account.tls.customizeClient(http);
-              http.property(
-                  ClientBuilderDecorator.PROPERTY,
-                  jersey ->
-                      jersey.register(new RetryAfter(throttle)).register(new CycleModes()).build());
-            });
+        newClient.apply(account.network.configurator(new RetryAfter(throttle), new CycleModes()));
   }
 
   /** The SDK's exception drops a response's headers, so this one is read on its way in. */
@@ -151,6 +144,9 @@ public final class Calls<C> {
       traffic.cloudThrottle(account.name, service);
       throttle.check();
       return throttle.close(PAUSE);
+    }
+    if (ProxyFailure.in(error).isPresent()) {
+      return new Problem(Reason.CLOUD_UNAVAILABLE, ProxyFailure.in(error).get());
     }
     if (status < 0) {
       return new Problem(

@@ -3,12 +3,12 @@ package io.coraloperator.cloud.oci;
 import com.oracle.bmc.auth.BasicAuthenticationDetailsProvider;
 import com.oracle.bmc.auth.InstancePrincipalsAuthenticationDetailsProvider;
 import com.oracle.bmc.circuitbreaker.NoCircuitBreakerConfiguration;
-import com.oracle.bmc.http.ClientConfigurator;
 import com.oracle.bmc.http.signing.DefaultRequestSigner;
 import com.oracle.bmc.http.signing.RequestSigner;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Whom an account signs as. {@code principal} reads well in "... is denied", and {@code id} is for
@@ -32,13 +32,20 @@ record Login(
         Optional.ofNullable(key.region()).flatMap(name -> Region.named(name, key.tenancy())));
   }
 
-  static Login asInstance(String account, ClientConfigurator tls) {
+  /**
+   * {@code metadata} takes the place of the node's metadata service, and {@code endpoint} that of
+   * OCI's own.
+   */
+  static Login asInstance(
+      String account, Network network, Optional<String> metadata, @Nullable String endpoint) {
     var builder = InstancePrincipalsAuthenticationDetailsProvider.builder();
+    metadata.ifPresent(builder::metadataBaseUrl);
+    builder.federationEndpoint(endpoint == null ? null : endpoint.replaceAll("/$", ""));
     builder
         .detectEndpointRetries(0)
         .timeoutForEachRetry(METADATA_TIMEOUT_MILLIS)
         .circuitBreakerConfigurator(new NoCircuitBreakerConfiguration())
-        .additionalFederationClientConfigurator(tls);
+        .additionalFederationClientConfigurator(network.configurator());
     try {
       var provider = Calls.withDeadline(builder::build);
       return of(
@@ -46,8 +53,8 @@ record Login(
           builder.getTenancyId(),
           "The instance principal of CoralAccount " + account,
           "instance principal in " + builder.getTenancyId(),
-          Optional.of(
-              new Region(provider.getRegion().getRegionId(), provider.getRegion().getRealm())));
+          Optional.ofNullable(provider.getRegion())
+              .map(region -> new Region(region.getRegionId(), region.getRealm())));
     } catch (RuntimeException noMetadataService) {
       throw new Problem(
           Reason.CREDENTIALS_REJECTED,

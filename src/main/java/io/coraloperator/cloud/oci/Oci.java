@@ -20,7 +20,7 @@ import io.coraloperator.cloud.oci.autoscaler.OkeAutoscalerAccess;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.RunContext;
-import io.coraloperator.support.Trust;
+import io.coraloperator.support.Egress;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Optional;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 @Singleton
 public final class Oci implements Cloud {
-  private final Trust trust;
+  private final Egress egress;
   private final CloudTraffic traffic;
   private final Cache<Key, OciAccount> accounts =
       Caffeine.newBuilder()
@@ -42,8 +42,8 @@ public final class Oci implements Cloud {
 
   private record Key(String account, @Nullable String endpoint, @Nullable ApiKey apiKey) {}
 
-  Oci(Trust trust, CloudTraffic traffic) {
-    this.trust = trust;
+  Oci(Egress egress, CloudTraffic traffic) {
+    this.egress = egress;
     this.traffic = traffic;
   }
 
@@ -101,6 +101,6 @@ public final class Oci implements Cloud {
                 context.secret(ref.namespace(), ref.name()), access.profile(), context.redactor());
     return accounts.get(
         new Key(name, access.endpoint(), apiKey),
-        _ -> new OciAccount(name, access.endpoint(), apiKey, trust.sslContext(), traffic));
+        _ -> new OciAccount(name, access.endpoint(), apiKey, egress, traffic));
   }
 }

@@ -7,7 +7,6 @@ import com.oracle.bmc.Service;
 import com.oracle.bmc.circuitbreaker.NoCircuitBreakerConfiguration;
 import com.oracle.bmc.containerengine.ContainerEngineClient;
 import com.oracle.bmc.http.ClientConfigurator;
-import com.oracle.bmc.http.client.StandardClientProperties;
 import com.oracle.bmc.identity.IdentityClient;
 import com.oracle.bmc.identity.model.RegionSubscription;
 import com.oracle.bmc.identity.requests.ListRegionSubscriptionsRequest;
@@ -16,12 +15,12 @@ import io.coraloperator.api.account.SignInRecord;
 import io.coraloperator.api.cluster.ClusterId;
 import io.coraloperator.cloud.CloudTraffic;
 import io.coraloperator.kube.ClusterAccess;
+import io.coraloperator.support.Egress;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
-import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +40,7 @@ public final class OciAccount {
 
   final String name;
   final Login login;
-  final ClientConfigurator tls;
+  final Network network;
 
   /** How to reach each cluster's API server, by the cluster's id and revision. */
   final Cache<String, ClusterAccess> endpoints =
@@ -67,13 +66,20 @@ public final class OciAccount {
       String name,
       @Nullable String endpoint,
       @Nullable ApiKey key,
-      SSLContext trust,
+      Egress egress,
       CloudTraffic traffic) {
     this.name = name;
     this.endpoint = endpoint;
     this.traffic = traffic;
-    tls = http -> http.property(StandardClientProperties.SSL_CONTEXT, trust);
-    login = key == null ? Login.asInstance(name, tls) : Login.withKey(name, key);
+    network = new Network(egress);
+    login =
+        key == null
+            ? Login.asInstance(
+                name,
+                network,
+                Optional.ofNullable(System.getenv("OCI_METADATA_BASE_URL")),
+                endpoint)
+            : Login.withKey(name, key);
   }
 
   Calls<ContainerEngineClient> containerEngine(Region region) {

@@ -35,6 +35,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipException;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Pulls a chart once per repository, name, version and credential. */
@@ -57,12 +58,17 @@ final class Charts {
   private static final Pattern FINAL =
       Pattern.compile("(?i)not found|no chart|(: |code )404\\b|not a valid chart|invalid|MiB of");
 
-  /** Helm says "not a valid chart repository or cannot be reached" for these too. */
+  /**
+   * Helm says "not a valid chart repository or cannot be reached" for these too. The last is Go's
+   * form for a request that got no reply, as when a proxy refuses it.
+   */
   private static final Pattern UNREACHABLE =
       Pattern.compile(
-          "(?i)time(d )?out|deadline exceeded|connection re(fused|set)|no such host|x509|\\bEOF\\b|(: |code )(429|5\\d\\d)\\b");
+          "(?i)time(d )?out|deadline exceeded|connection re(fused|set)|no such host|x509|\\bEOF\\b|(: |code )(429|5\\d\\d)\\b|(?-i:(Get|Head|Post) \"[^\"]*\": )");
 
-  private record Key(String repository, String name, String version, Optional<Chart.Login> login) {}
+  private static final String OTHER_DIGEST = "digest mismatch";
+
+  private record Key(String source, String name, String version, Optional<String> holder) {}
 
   private sealed interface Pull {
     record Kept(Scratch.Workspace folder, int mebibytes, String content, Instant askedAt)
@@ -101,7 +107,8 @@ final class Charts {
 
   Helm.Archive archive(Chart chart) {
     Optional<Chart.Login> login = chart.login().get();
-    var key = new Key(chart.repository(), chart.name(), chart.version(), login);
+    var key =
+        new Key(chart.source(), chart.name(), chart.version(), login.map(Chart.Login::holder));
     chart
         .request()
         .ifPresent(
@@ -139,11 +146,16 @@ final class Charts {
               Reason.CHART_NOT_FOUND,
               "The archive of the chart %s at %s passes the limit of 16 MiB, or 100 MiB unpacked. Name another chart, or package it with fewer files."
                   .formatted(chart, chart.repository()));
+      case Pull.Failed(String said, var _) when said.contains(OTHER_DIGEST) ->
+          throw new Problem(
+              Reason.CHART_NOT_FOUND,
+              "The chart %s at %s is not the one that chart.digest names. If the version is new, give its digest too; otherwise somebody has replaced the chart. The check said: %s"
+                  .formatted(chart, chart.repository(), said));
       case Pull.Failed(String said, var _)
           when DENIED.matcher(said).find() && !UNREACHABLE.matcher(said).find() ->
           throw new Problem(
               Reason.CHART_ACCESS_DENIED,
-              "%s refuses to serve the chart %s. Name a Secret with a user who may pull it in pullSecretRef, and check the repository's name; the operator keeps trying. Helm said: %s"
+              "%s refuses to serve the chart %s. Name a Secret with a user who may pull it in pullSecretRef, or for ECR or ACR list it in the CoralAccount's registries, and check the repository's name; the operator keeps trying. Helm said: %s"
                   .formatted(chart.repository(), chart, said));
       case Pull.Failed(String said, var _)
           when FINAL.matcher(said).find() && !UNREACHABLE.matcher(said).find() ->
@@ -196,7 +208,7 @@ final class Charts {
     try (var workspace = scratch.workspace()) {
       Path destination = Files.createDirectory(workspace.dir().resolve("pulled"));
       List<String> source =
-          chart.repository().startsWith("oci://")
+          chart.isInRegistry()
               ? fromRegistry(chart, login, workspace)
               : fromIndex(chart, login, workspace);
       helm.pull(
@@ -208,6 +220,12 @@ final class Charts {
               .toList());
       try (Stream<Path> files = Files.list(destination)) {
         Path pulled = files.findFirst().orElseThrow();
+        String digest = "sha256:" + new DigestUtils("SHA-256").digestAsHex(pulled);
+        // Helm checks a registry's digest, which is that of the manifest.
+        if (!chart.isInRegistry()
+            && chart.digest().filter(pin -> !pin.equals(digest)).isPresent()) {
+          return new Pull.Failed("%s: its archive has %s".formatted(OTHER_DIGEST, digest), false);
+        }
         Optional<String> content =
             Files.size(pulled) > LARGEST_BYTES
                 ? Optional.empty()
@@ -239,12 +257,12 @@ final class Charts {
       Chart chart, Optional<Chart.Login> login, Scratch.Workspace workspace) {
     ObjectNode config = Yaml.JSON.createObjectNode();
     // An entry, even an empty one, keeps helm from looking for a credential helper to run.
-    ObjectNode entry = config.putObject("auths").putObject(chart.host());
+    ObjectNode entry = config.putObject("auths").putObject(chart.loginKey());
     login.ifPresent(
         user -> entry.put("auth", (user.username() + ":" + user.password()).getBytes(UTF_8)));
     return List.of(
         "--registry-config=" + workspace.write("registry.json", config.toString()),
-        chart.repository() + "/" + chart.name());
+        chart.repository() + "/" + chart.name() + chart.digest().map(pin -> "@" + pin).orElse(""));
   }
 
   private List<String> fromIndex(

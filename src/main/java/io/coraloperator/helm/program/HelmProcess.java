@@ -7,8 +7,8 @@ import io.coraloperator.helm.Chart;
 import io.coraloperator.helm.HelmErrors;
 import io.coraloperator.plan.StillWaiting;
 import io.coraloperator.plan.Waits;
+import io.coraloperator.support.Egress;
 import io.coraloperator.support.Text;
-import io.coraloperator.support.Trust;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -64,18 +64,18 @@ final class HelmProcess {
   private final Slots slots;
   private final Duration deadline;
   private final int mostMebibytes;
-  private final Trust trust;
+  private final Egress egress;
   private final String program;
 
   HelmProcess(
-      Trust trust,
+      Egress egress,
       @ConfigProperty(name = "coral.helm.program", defaultValue = "helm") String program,
       @ConfigProperty(name = "coral.helm.processes", defaultValue = "4") int processes,
       @ConfigProperty(name = "coral.helm.deadline", defaultValue = "2m") Duration deadline,
       @ConfigProperty(name = "coral.helm.hook-deadline", defaultValue = "14m")
           Duration hookDeadline,
       @ConfigProperty(name = "coral.helm.memory-mib", defaultValue = "256") int mostMebibytes) {
-    this.trust = trust;
+    this.egress = egress;
     this.program = program;
     this.slots =
         new Slots(processes, Math.max(2, processes) * 512L * mostMebibytes, InstantSource.system());
@@ -145,10 +145,15 @@ final class HelmProcess {
     // The processes run side by side, so more threads in each would only spin.
     environment.put("GOMAXPROCS", "1");
     // Go reads the system's certificate folder as well as this file.
-    trust
+    egress
+        .trust
         .caFile()
         .ifPresent(file -> environment.put("SSL_CERT_FILE", file.toAbsolutePath().toString()));
 
+    // A cluster's proxy is in its kubeconfig.
+    if (Set.of("pull", "repo").contains(arguments.getFirst())) {
+      environment.putAll(egress.settings.variables());
+    }
     try (Slots.Slot slot = slots.take(demand)) {
       Process helm = builder.start();
       try {

@@ -19,10 +19,10 @@ class HomeRegionTest {
     "arn:aws-cn:*, cn-north-1"
   })
   void anAccountIsVerifiedInThePartitionThatItNames(String allowed, String region) {
-    var access = new AwsAccess(new SecretRef("ops", "keys"), null, null, null, null);
+    var access = new AwsAccess(new SecretRef("ops", "keys"), null, null, null, null, null);
     var spec =
         new AccountSpec(
-            List.of(), List.of(allowed), List.of(), null, Map.of(), null, access, null, null);
+            List.of(), List.of(allowed), List.of(), null, Map.of(), null, null, access, null, null);
 
     assertThat(HomeRegion.of(spec, access)).isEqualTo(region);
   }

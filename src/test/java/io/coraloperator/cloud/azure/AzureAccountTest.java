@@ -19,10 +19,15 @@ import io.coraloperator.sandbox.http.Call;
 import io.coraloperator.sandbox.http.Pki;
 import io.coraloperator.sandbox.http.Response;
 import io.coraloperator.sandbox.http.Traffic;
+import io.coraloperator.sandbox.process.Workspace;
+import io.coraloperator.support.Egress;
+import io.coraloperator.support.ProxySettings;
+import io.coraloperator.support.Trust;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Executors;
 import java.util.stream.Stream;
@@ -187,14 +192,19 @@ class AzureAccountTest {
   }
 
   private AzureAccount account(Pki trusted, String secret) {
-    var http = Transport.create(trusted.clientContext());
+    var http =
+        Transport.create(
+            new Egress(
+                new Trust(Optional.of(new Workspace(trusted.caPem()).caFile())),
+                ProxySettings.NONE));
     var access =
         new AzureAccess(
             tenant.id(),
             tenant.application().clientId(),
             null,
             CLOUD.resourceManagerEndpoint() + "/",
-            CLOUD.authorityHost().toString());
+            CLOUD.authorityHost().toString(),
+            null);
     var signIn = new SignIn("default", access, secret, http);
     return new AzureAccount(
         signIn,

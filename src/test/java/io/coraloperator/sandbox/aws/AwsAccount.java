@@ -1,7 +1,11 @@
 package io.coraloperator.sandbox.aws;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coraloperator.sandbox.ClusterHost;
 import io.coraloperator.sandbox.SandboxClock;
+import io.coraloperator.sandbox.http.Json;
+import io.coraloperator.sandbox.http.Response;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,6 +32,7 @@ public final class AwsAccount {
   private final Iam iamService;
   private final Caller user;
   private final Caller outOfBand;
+  private volatile String registryPassword = UUID.randomUUID().toString();
   private final Lags lags = new Lags();
   private final Subnets subnets = new Subnets();
   private final Map<String, Function<Caller, AwsError>> refusals = new ConcurrentHashMap<>();
@@ -77,6 +82,41 @@ public final class AwsAccount {
     String arn = iamArn("user/" + name);
     String key = "SANDBOX" + UUID.randomUUID().toString().replace("-", "");
     return cloud.register(new Caller(this, key, UUID.randomUUID().toString(), "", arn, arn));
+  }
+
+  /** A session of the role. One with tags passes them on to any role that it assumes. */
+  Caller newSession(String role, boolean tagged) {
+    var session =
+        new Caller(
+            this,
+            "SANDBOX" + UUID.randomUUID().toString().replace("-", ""),
+            UUID.randomUUID().toString(),
+            (tagged ? Caller.TAGGED : "") + UUID.randomUUID(),
+            iamArn("role/" + role),
+            "arn:%s:sts::%s:assumed-role/%s/pod".formatted(partition(), id, role));
+    return cloud.register(session);
+  }
+
+  /** A service account's token, which the role of this name trusts. */
+  public String webIdentityToken(String role) {
+    return cloud.webIdentities.issue(iamArn("role/" + role));
+  }
+
+  /** The password that ECR hands out now, for the user AWS. */
+  public String registryPassword() {
+    return registryPassword;
+  }
+
+  public void expireRegistryPassword() {
+    registryPassword = UUID.randomUUID().toString();
+  }
+
+  Response registryToken() {
+    var body = Json.object();
+    body.putArray("authorizationData")
+        .addObject()
+        .put("authorizationToken", ("AWS:" + registryPassword).getBytes(UTF_8));
+    return Response.json(200, body);
   }
 
   public Subnets subnets() {

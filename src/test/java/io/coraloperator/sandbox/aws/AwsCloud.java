@@ -33,6 +33,7 @@ public final class AwsCloud implements AutoCloseable {
   private final Sts sts;
   private final Map<String, AwsAccount> accounts = new ConcurrentHashMap<>();
   private final Map<String, Caller> callers = new ConcurrentHashMap<>();
+  final WebIdentities webIdentities = new WebIdentities(this);
   private final AtomicLong lastAccountId = new AtomicLong(200_000_000_000L);
   private final Server secure;
   private final Server plain;
@@ -116,7 +117,11 @@ public final class AwsCloud implements AutoCloseable {
         .header("Authorization")
         .flatMap(SigV4::inHeader)
         .map(signed -> orRefusal(signed, () -> serve(request, signed)))
-        .orElseGet(() -> new AwsError(403, "MissingAuthenticationToken", "Not signed").from("sts"));
+        .orElseGet(
+            () ->
+                "AssumeRoleWithWebIdentity".equals(request.form().get("Action"))
+                    ? webIdentities.assumeRole(request.form())
+                    : new AwsError(403, "MissingAuthenticationToken", "Not signed").from("sts"));
   }
 
   private Response serve(Request request, SigV4 signed) {
@@ -144,7 +149,7 @@ public final class AwsCloud implements AutoCloseable {
   }
 
   private Caller authenticate(Request request, SigV4 signed) {
-    boolean json = List.of("eks", "logs").contains(signed.service());
+    boolean json = List.of("eks", "logs", "ecr").contains(signed.service());
     Caller caller =
         caller(signed.accessKeyId(), request.header("X-Amz-Security-Token").orElse(""))
             .orElseThrow(
@@ -179,6 +184,7 @@ public final class AwsCloud implements AutoCloseable {
       case "sts" -> named(request, () -> sts.handle(caller, region, request.form()));
       case "autoscaling" ->
           named(request, () -> new AutoScaling(moto).handle(account, region, request.form()));
+      case "ecr" -> new Operation("GetAuthorizationToken", "", account::registryToken);
       case "ec2" -> named(request, () -> account.subnets().describe(request.form()));
       case "logs" ->
           new Operation(

@@ -2,6 +2,7 @@ package io.coraloperator.sandbox.aws;
 
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.http.Response;
+import java.util.List;
 import java.util.UUID;
 
 /** A refusal, which each service words in its own protocol. */
@@ -52,7 +53,7 @@ public final class AwsError extends RuntimeException {
   /** The answer as the given service would send it, under a new request id. */
   public Response from(String service) {
     String requestId = UUID.randomUUID().toString();
-    if (service.equals("eks") || service.equals("logs")) {
+    if (List.of("eks", "logs", "ecr").contains(service)) {
       return Response.json(status, Json.object().put("__type", code).put("message", getMessage()))
           .withHeader("x-amzn-ErrorType", code)
           .withHeader("x-amzn-RequestId", requestId);

@@ -13,4 +13,10 @@ public record Caller(
     String secretAccessKey,
     String sessionToken,
     String iamArn,
-    String arn) {}
+    String arn) {
+  static final String TAGGED = "tagged-";
+
+  boolean hasSessionTags() {
+    return sessionToken.startsWith(TAGGED);
+  }
+}

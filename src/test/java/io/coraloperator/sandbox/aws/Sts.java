@@ -34,7 +34,9 @@ final class Sts {
     AwsAccount owner =
         cloud
             .accountOf(roleArn)
-            .filter(account -> trusts(account, roleArn, caller, form.get("ExternalId")))
+            .filter(
+                account ->
+                    trusts(account, roleArn, caller, "sts:AssumeRole", form.get("ExternalId")))
             .orElseThrow(
                 () ->
                     new AwsError(
@@ -42,6 +44,14 @@ final class Sts {
                         "AccessDenied",
                         "User: %s is not authorized to perform: sts:AssumeRole on resource: %s"
                             .formatted(caller.arn(), roleArn)));
+    if (caller.hasSessionTags()
+        && !trusts(owner, roleArn, caller, "sts:TagSession", form.get("ExternalId"))) {
+      throw new AwsError(
+          403,
+          "AccessDenied",
+          "User: %s is not authorized to perform: sts:TagSession on resource: %s"
+              .formatted(caller.arn(), roleArn));
+    }
     Response session = moto.query(owner, "sts", region, form);
     cloud.register(
         new Caller(
@@ -55,14 +65,14 @@ final class Sts {
   }
 
   private static boolean trusts(
-      AwsAccount owner, String roleArn, Caller caller, String externalId) {
+      AwsAccount owner, String roleArn, Caller caller, String action, String externalId) {
     Map<String, String> context = new HashMap<>();
     Optional.ofNullable(externalId).ifPresent(id -> context.put("sts:ExternalId", id));
     Set<String> principals = Set.of(caller.iamArn(), caller.account().iamArn("root"));
     return owner
         .iamService()
         .trustOf(roleArn)
-        .filter(trust -> trust.allows(principals, "sts:AssumeRole", context))
+        .filter(trust -> trust.allows(principals, action, context))
         .isPresent();
   }
 }

@@ -80,6 +80,13 @@ public final class AksCluster {
         });
   }
 
+  /** Its kubeconfigs then have the private name, and the cluster has this public one too. */
+  public AksCluster withPublicName(String publicName) {
+    return change(
+        properties ->
+            properties.put("privateFQDN", host.endpoint().getHost()).put("fqdn", publicName));
+  }
+
   /** The Automatic tier. What it forbids inside the cluster is for the test to set up. */
   public void makeAutomatic() {
     synchronized (tenant) {

@@ -72,6 +72,14 @@ public final class Tenant {
         .put("authorityHost", cloud.authorityHost().toString());
   }
 
+  /** Whether Entra has issued the token in this tenant, for this audience. */
+  public boolean hasIssued(String token, String audience) {
+    return entra
+        .verify(token)
+        .filter(grant -> grant.tenant() == this && grant.audience().equals(audience))
+        .isPresent();
+  }
+
   public String newSubscription() {
     return addSubscription(UUID.randomUUID().toString());
   }

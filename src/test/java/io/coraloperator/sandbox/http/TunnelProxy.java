@@ -10,6 +10,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.util.Base64;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -17,6 +18,8 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class TunnelProxy implements AutoCloseable {
   private final ServerSocket listener;
   private final Map<String, URI> routes = new ConcurrentHashMap<>();
+
+  private volatile String credentials;
 
   public TunnelProxy() throws IOException {
     listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
@@ -30,6 +33,12 @@ public final class TunnelProxy implements AutoCloseable {
   /** Sends those who ask for one address to another. */
   public void route(URI asked, URI actual) {
     routes.put(asked.getAuthority(), actual);
+  }
+
+  public void requireLogin(String username, String password) {
+    credentials =
+        "Proxy-Authorization: Basic "
+            + Base64.getEncoder().encodeToString((username + ":" + password).getBytes(UTF_8));
   }
 
   public void forbidAll() {
@@ -56,7 +65,10 @@ public final class TunnelProxy implements AutoCloseable {
               .lines()
               .takeWhile(line -> !line.isEmpty())
               .toList();
-      var status = connect(server, head.getFirst().split(" ", -1)[1]);
+      var status =
+          credentials != null && head.stream().noneMatch(credentials::equalsIgnoreCase)
+              ? "407 Proxy Authentication Required"
+              : connect(server, head.getFirst().split(" ", -1)[1]);
       client.getOutputStream().write(("HTTP/1.1 " + status + "\r\n\r\n").getBytes(UTF_8));
       if (status.startsWith("200")) {
         Thread.startVirtualThread(() -> copy(server, client));

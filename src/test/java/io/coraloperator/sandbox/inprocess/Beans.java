@@ -2,6 +2,7 @@ package io.coraloperator.sandbox.inprocess;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import jakarta.annotation.PostConstruct;
+import jakarta.inject.Inject;
 import java.io.IOException;
 import java.lang.reflect.Parameter;
 import java.lang.reflect.ParameterizedType;
@@ -55,7 +56,11 @@ final class Beans {
 
   private Object build(Class<?> type) {
     try {
-      var constructor = type.getDeclaredConstructors()[0];
+      var constructor =
+          Stream.of(type.getDeclaredConstructors())
+              .filter(each -> each.isAnnotationPresent(Inject.class))
+              .findFirst()
+              .orElse(type.getDeclaredConstructors()[0]);
       constructor.setAccessible(true);
       Object bean =
           constructor.newInstance(

@@ -111,6 +111,16 @@ public final class OciCloud implements AutoCloseable {
   }
 
   private Response handle(Request request) {
+    if (request.path().equals(Instance.FEDERATION)) {
+      return tenancies.stream()
+          .flatMap(tenancy -> tenancy.instances.stream())
+          .flatMap(instance -> instance.federate(request).stream())
+          .findFirst()
+          .orElseGet(
+              () ->
+                  new OciError(401, "NotAuthenticated", "The certificate is not known.")
+                      .response());
+    }
     for (var route : ROUTES) {
       var match = route.match(request);
       if (match.matches()) {

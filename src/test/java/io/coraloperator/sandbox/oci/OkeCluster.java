@@ -29,6 +29,7 @@ public final class OkeCluster {
   private final String id;
   private final ClusterHost host;
   private volatile String state = "ACTIVE";
+  private volatile String privateEndpoint = "127.0.0.1:1";
   private volatile String type = "ENHANCED_CLUSTER";
 
   OkeCluster(Tenancy tenancy, String id, ClusterHost host) {
@@ -49,6 +50,10 @@ public final class OkeCluster {
 
   String regionKey() {
     return id.split("\\.", -1)[3];
+  }
+
+  public void setPrivateEndpoint(URI address) {
+    privateEndpoint = address.getAuthority();
   }
 
   public void makeBasic() {
@@ -136,7 +141,7 @@ public final class OkeCluster {
         .putObject("endpoints")
         .putNull("kubernetes")
         .put("publicEndpoint", host.endpoint().getAuthority())
-        .put("privateEndpoint", "127.0.0.1:1");
+        .put("privateEndpoint", privateEndpoint);
     cluster.putArray("clusterPodNetworkOptions").addObject().put("cniType", "OCI_VCN_IP_NATIVE");
     return cluster;
   }

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import org.apache.commons.codec.digest.DigestUtils;
 
@@ -30,6 +31,7 @@ public final class Tenancy {
   private final Set<String> denied = ConcurrentHashMap.newKeySet();
   private volatile KeyPair key = FIRST_KEY;
 
+  final List<Instance> instances = new CopyOnWriteArrayList<>();
   final WorkRequests work = new WorkRequests();
   final TagNamespaces tags = new TagNamespaces(this);
   final NodePools pools = new NodePools(this);
@@ -138,12 +140,20 @@ public final class Tenancy {
     return iam;
   }
 
+  /** An instance in a dynamic group that may do what the user may. The caller closes it. */
+  public Instance newInstance() {
+    var instance = new Instance(id);
+    instances.add(instance);
+    return instance;
+  }
+
   public boolean signed(Request request) {
     var current = key;
-    return Signature.of(request)
-        .filter(signature -> signature.keyId().equals(id + "/" + user + "/" + fingerprint()))
-        .filter(signature -> signature.holds(request, current.getPublic()))
-        .isPresent();
+    return instances.stream().anyMatch(instance -> instance.signed(request))
+        || Signature.of(request)
+            .filter(signature -> signature.keyId().equals(id + "/" + user + "/" + fingerprint()))
+            .filter(signature -> signature.holds(request, current.getPublic()))
+            .isPresent();
   }
 
   <T> T serve(String operation, Supplier<T> handler) {

@@ -51,6 +51,15 @@ public final class Chart {
     return version;
   }
 
+  /** What helm push prints. */
+  public String manifestDigest() {
+    return digest(manifest());
+  }
+
+  public String archiveDigest() {
+    return digest(archive);
+  }
+
   /** An OCI tag cannot hold a plus sign. */
   String tag() {
     return version.replace('+', '_');

@@ -1,6 +1,7 @@
 package io.coraloperator.sandbox.registry;
 
 import io.coraloperator.sandbox.http.Call;
+import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.http.Pki;
 import io.coraloperator.sandbox.http.Request;
 import io.coraloperator.sandbox.http.Response;
@@ -10,8 +11,10 @@ import io.coraloperator.sandbox.process.Workspace;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /**
@@ -35,6 +38,7 @@ public final class Registry implements AutoCloseable {
   private final Map<String, Repository> repositories = new ConcurrentHashMap<>();
   private final AtomicInteger count = new AtomicInteger();
   private final Repository shared;
+  private volatile Function<String, Optional<String>> exchange = _ -> Optional.empty();
 
   public Registry(Traffic traffic, Pki pki, Workspace workspace) {
     this.traffic = traffic;
@@ -82,7 +86,25 @@ public final class Registry implements AutoCloseable {
     return pack(workspace.path(folder), version, version);
   }
 
+  /**
+   * Plays an Azure container registry, which gives a password for an Entra token that it accepts.
+   */
+  public void exchangeTokens(Function<String, Optional<String>> passwords) {
+    exchange = passwords;
+  }
+
   private Response route(Request request) {
+    if (request.path().equals("/oauth2/exchange")) {
+      return traffic.handle(
+          new Call("registry", "POST exchange", "", "", false),
+          request,
+          () ->
+              exchange
+                  .apply(request.form().get("access_token"))
+                  .map(password -> Response.json(200, Json.object().put("refresh_token", password)))
+                  .orElseGet(
+                      () -> Repository.error(401, "UNAUTHORIZED", "authentication required")));
+    }
     var oci = OCI.matcher(request.path());
     if (oci.matches()) {
       return serve(request, oci.group(1), oci.group(3), oci.group(2), oci.group(4));

@@ -31,7 +31,9 @@ class AwsPoliciesTest {
           "CloudWatchLogsClient",
           "logs",
           "Ec2Client",
-          "ec2");
+          "ec2",
+          "EcrClient",
+          "ecr");
 
   private static final Set<String> CALLED =
       new ClassFileImporter()

@@ -80,7 +80,7 @@ public final class Rights {
   private static Stream<String> needed(String cloud, Traffic.Exchange exchange) {
     var call = exchange.call();
     return switch (cloud + " " + call.service()) {
-      case "aws iam", "aws eks", "aws autoscaling", "aws logs", "aws ec2" ->
+      case "aws iam", "aws eks", "aws autoscaling", "aws logs", "aws ec2", "aws ecr" ->
           Stream.of(call.service() + ":" + call.operation());
       case "azure arm" -> Stream.of(RoleActions.neededBy(exchange.request()));
       case "oci oci" ->
