@@ -2,6 +2,7 @@ package io.coraloperator.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.coraloperator.cli.discover.DiscoverCommand;
 import io.coraloperator.cli.terminal.CommandFailure;
 import io.coraloperator.cli.terminal.Terminal;
 import io.coraloperator.cli.validate.ValidateCommand;
@@ -17,7 +18,10 @@ import picocli.CommandLine.ScopeType;
     name = "kubectl-coral",
     description = "Plans, discovers and checks the manifests of coral-operator.",
     synopsisSubcommandLabel = "COMMAND",
-    footer = {"  kubectl coral validate -k fleet"})
+    footer = {
+      "  kubectl coral discover aws --all-regions --out fleet",
+      "  kubectl coral validate -k fleet"
+    })
 public final class KubectlCoral {
   @Option(
       names = {"-h", "--help"},
@@ -44,6 +48,7 @@ public final class KubectlCoral {
   public static int run(Terminal terminal, String... arguments) {
     var root =
         new CommandLine(new KubectlCoral())
+            .addSubcommand(new DiscoverCommand(terminal))
             .addSubcommand(new ValidateCommand(terminal))
             .addSubcommand(new CompletionCommand())
             .addSubcommand(
@@ -55,7 +60,7 @@ public final class KubectlCoral {
             "kubectl-coral "
                 + requireNonNullElse(
                     KubectlCoral.class.getPackage().getImplementationVersion(), "(not packaged)"));
-    root.getSubcommands().values().forEach(KubectlCoral::layOut);
+
     layOut(root);
     return root.setOut(terminal.out())
         .setErr(terminal.err())
@@ -90,6 +95,7 @@ public final class KubectlCoral {
   }
 
   private static void layOut(CommandLine command) {
+    command.getSubcommands().values().forEach(KubectlCoral::layOut);
     var usage =
         command
             .getCommandSpec()

@@ -12,6 +12,8 @@ import io.coraloperator.cloud.addon.InstalledChart;
 import io.coraloperator.cloud.addon.InstalledService;
 import io.coraloperator.cloud.addon.ServiceAccess;
 import io.coraloperator.cloud.agent.AgentIdentity;
+import io.coraloperator.cloud.survey.Search;
+import io.coraloperator.cloud.survey.Survey;
 import io.coraloperator.helm.Chart;
 import io.coraloperator.plan.RunContext;
 import java.time.Duration;
@@ -46,6 +48,9 @@ public interface Cloud {
       CoralAccount account, String host, RunContext context) {
     return Optional.empty();
   }
+
+  /** Signs in as the person who runs this process, to find what exists. */
+  Survey survey(Search search);
 
   /** Empty where Coral's agent needs no rights in the cloud. */
   default Optional<AgentIdentity.Provider> agentIdentities() {

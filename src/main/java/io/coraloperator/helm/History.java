@@ -137,11 +137,11 @@ record History(
         .sorted(Comparator.comparingInt(History::number).reversed());
   }
 
-  private static int number(Secret record) {
+  static int number(Secret record) {
     return NumberUtils.toInt(record.getMetadata().getLabels().get("version"));
   }
 
-  private Revision read(Secret record) {
+  Revision read(Secret record) {
     return new Revision(
         release, record, RecordCodec.decode(record, Revision.Stored.class), manifestReader);
   }

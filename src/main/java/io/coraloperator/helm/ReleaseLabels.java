@@ -73,7 +73,11 @@ record ReleaseLabels(
   }
 
   static String sourceOf(Chart chart) {
-    return Text.fingerprint(chart.source(), 12);
+    return sourceOf(chart.source());
+  }
+
+  static String sourceOf(String source) {
+    return Text.fingerprint(source, 12);
   }
 
   /** For helm's --labels, with these marks. */

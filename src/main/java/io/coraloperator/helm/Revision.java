@@ -55,7 +55,7 @@ public final class Revision {
   @JsonIgnoreProperties(ignoreUnknown = true)
   record Metadata(String name, String version) {}
 
-  final ReleaseName release;
+  public final ReleaseName release;
   final Optional<ReleaseLabels> labels;
   final Map<Mark, String> marks;
 
@@ -215,10 +215,14 @@ public final class Revision {
 
   /** A record that names no source is taken to be from any. */
   boolean hasSourceOf(Chart chart) {
+    return mayBeFrom(chart.source());
+  }
+
+  public boolean mayBeFrom(String repository) {
     return chartLabels()
         .map(ReleaseLabels::source)
         .filter(source -> !source.isEmpty())
-        .map(ReleaseLabels.sourceOf(chart)::equals)
+        .map(ReleaseLabels.sourceOf(repository)::equals)
         .orElse(true);
   }
 

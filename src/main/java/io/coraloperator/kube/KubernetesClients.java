@@ -9,6 +9,8 @@ import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.fabric8.kubernetes.client.vertx.VertxHttpClientFactory;
 import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
 import jakarta.enterprise.inject.Disposes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
@@ -30,6 +32,21 @@ public final class KubernetesClients {
     this.vertx = vertx;
     this.http = new VertxHttpClientFactory(vertx);
     this.serialization = serialization;
+  }
+
+  /** For a process that has no Quarkus, and ends without closing them. */
+  public static KubernetesClients standalone() {
+    System.setProperty("vertx.disableDnsResolver", "true");
+    return new KubernetesClients(
+        Vertx.vertx(
+            new VertxOptions()
+                .setEventLoopPoolSize(1)
+                .setUseDaemonThread(true)
+                .setFileSystemOptions(
+                    new FileSystemOptions()
+                        .setClassPathResolvingEnabled(false)
+                        .setFileCachingEnabled(false))),
+        new KubernetesSerialization());
   }
 
   /**

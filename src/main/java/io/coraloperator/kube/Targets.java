@@ -46,6 +46,11 @@ public final class Targets {
     this.egress = egress;
   }
 
+  /** For a process that has no Quarkus. */
+  public static Targets standalone(Egress egress) {
+    return new Targets(KubernetesClients.standalone(), egress);
+  }
+
   /**
    * Connects, and checks that the credentials are accepted.
    *

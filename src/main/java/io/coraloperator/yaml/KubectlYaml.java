@@ -34,6 +34,11 @@ public final class KubectlYaml {
     return asJson(text).orElseGet(() -> asYaml(text, source));
   }
 
+  /** For a file that people will edit. */
+  public static String write(JsonNode tree) {
+    return YamlWriter.write(tree, true);
+  }
+
   /** kubectl takes JSON objects one after another, which YAML does not. */
   private static Optional<List<JsonNode>> asJson(String text) {
     if (!text.stripLeading().startsWith("{")) {

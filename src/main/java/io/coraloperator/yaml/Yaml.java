@@ -93,7 +93,7 @@ public final class Yaml {
   }
 
   public static String write(JsonNode tree) {
-    return YamlWriter.write(tree);
+    return YamlWriter.write(tree, false);
   }
 
   static Allowance allowance(Reason reason) {

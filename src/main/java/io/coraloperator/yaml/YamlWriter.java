@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.util.regex.Pattern;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.DumperOptions.FlowStyle;
 import org.yaml.snakeyaml.DumperOptions.ScalarStyle;
@@ -22,19 +23,27 @@ import org.yaml.snakeyaml.events.StreamStartEvent;
 
 /** Writes a tree so that each text is read back as text, and each {@link BareWord} as it came. */
 final class YamlWriter {
+  private static final Pattern PLAINLY_TEXT =
+      Pattern.compile(
+          "(?i)(?!(y|n|yes|no|on|off|true|false|null)$)([a-z/][-\\w./:@]*|[0-9]+[.][0-9]+[.][-\\w.]+)(?<!:)");
+
   private final Emitter emitter;
 
-  private YamlWriter(Emitter emitter) {
+  private final boolean forPeople;
+
+  private YamlWriter(Emitter emitter, boolean forPeople) {
     this.emitter = emitter;
+    this.forPeople = forPeople;
   }
 
-  static String write(JsonNode tree) {
+  /** {@code forPeople} leaves out the quotes that no reader needs. */
+  static String write(JsonNode tree, boolean forPeople) {
     var options = new DumperOptions();
     options.setSplitLines(false);
     options.setAllowUnicode(false);
     options.setNonPrintableStyle(DumperOptions.NonPrintableStyle.ESCAPE);
     var text = new StringWriter();
-    var writer = new YamlWriter(new Emitter(text, options));
+    var writer = new YamlWriter(new Emitter(text, options), forPeople);
     writer.emit(new StreamStartEvent(null, null));
     writer.emit(new DocumentStartEvent(null, null, false, null, null));
     writer.node(tree);
@@ -77,7 +86,11 @@ final class YamlWriter {
             text,
             null,
             null,
-            bare ? ScalarStyle.PLAIN : ScalarStyle.DOUBLE_QUOTED));
+            bare || (forPeople && PLAINLY_TEXT.matcher(word).matches())
+                ? ScalarStyle.PLAIN
+                : forPeople && word.endsWith("\n")
+                    ? ScalarStyle.LITERAL
+                    : ScalarStyle.DOUBLE_QUOTED));
   }
 
   private void emit(Event event) {

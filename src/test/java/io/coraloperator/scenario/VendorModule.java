@@ -115,7 +115,7 @@ public record VendorModule(EksCluster cluster) {
   }
 
   /** As {@code terraform apply} does, on a cluster that has what the module expects. */
-  void apply(String roleName, boolean irsa, boolean lowering) {
+  public void apply(String roleName, boolean irsa, boolean lowering) {
     var iam = cluster.account().iam();
     iam.createRole(
         r ->

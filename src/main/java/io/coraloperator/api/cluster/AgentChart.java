@@ -12,9 +12,11 @@ import org.jspecify.annotations.Nullable;
 @ValidationRule(value = ChartSource.NAME_RULE, message = ChartSource.NAME_MESSAGE)
 @ValidationRule(value = ChartSource.VERSION_RULE, message = ChartSource.VERSION_MESSAGE)
 public record AgentChart(
-    @Default("oci://ghcr.io/getzoorik/charts") String repository,
+    @Default(REPOSITORY) String repository,
     @Default("coral-agent") String name,
     @Required String version,
     @Nullable String digest,
     @Nullable NameRef pullSecretRef)
-    implements ChartSource {}
+    implements ChartSource {
+  public static final String REPOSITORY = "oci://ghcr.io/getzoorik/charts";
+}

@@ -21,6 +21,8 @@ import io.coraloperator.cloud.aws.addon.EksAddons;
 import io.coraloperator.cloud.aws.addon.ManagedTwins;
 import io.coraloperator.cloud.aws.agent.EksIdentity;
 import io.coraloperator.cloud.aws.iam.EksInjection;
+import io.coraloperator.cloud.survey.Search;
+import io.coraloperator.cloud.survey.Survey;
 import io.coraloperator.helm.Chart;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
@@ -57,7 +59,7 @@ public final class Aws implements Cloud {
           .expireAfterAccess(Duration.ofHours(2))
           .build(place -> new Session(this, place.login(), place.region()));
 
-  Aws(Egress egress, CloudTraffic traffic) {
+  public Aws(Egress egress, CloudTraffic traffic) {
     this.traffic = traffic;
     // The JDK keeps only five idle connections to a host, so a fleet would keep reconnecting.
     System.setProperty("http.maxConnections", "32");
@@ -128,6 +130,11 @@ public final class Aws implements Cloud {
     String region =
         Ecr.regionOf(host).orElseGet(() -> HomeRegion.of(account.getSpec(), login.access()));
     return Optional.of(Ecr.login(sessions.get(new Place(login, region)), login));
+  }
+
+  @Override
+  public Survey survey(Search search) {
+    return new AwsSurvey(this, search);
   }
 
   @Override

@@ -84,6 +84,17 @@ final class Ec2Query implements Ec2Client {
         .toList();
   }
 
+  @Override
+  public List<String> describeRegions() {
+    return child(
+            send(Map.of("Action", List.of("DescribeRegions"), "Version", List.of("2016-11-15"))),
+            "regionInfo")
+        .getElementsByName("item")
+        .stream()
+        .map(item -> text(item, "regionName"))
+        .toList();
+  }
+
   private static URI stsEndpoint(String region) {
     return StsEndpointProvider.defaultProvider()
         .resolveEndpoint(

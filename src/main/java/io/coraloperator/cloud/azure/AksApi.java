@@ -72,8 +72,13 @@ public final class AksApi {
 
   /** None if the cluster is gone. */
   public List<AgentPool> pools() {
-    var list = client.getAgentPools().listAsync(group, name).map(AgentPool::of);
-    return arm.find(POOL + "/read", scope, list.collectList()).orElse(List.of());
+    return wholePools().stream().map(AgentPool::of).toList();
+  }
+
+  public List<AgentPoolInner> wholePools() {
+    return arm.find(
+            POOL + "/read", scope, client.getAgentPools().listAsync(group, name).collectList())
+        .orElse(List.of());
   }
 
   /**

@@ -22,6 +22,8 @@ import io.coraloperator.cloud.addon.ServiceAccess;
 import io.coraloperator.cloud.agent.AgentIdentity;
 import io.coraloperator.cloud.azure.addon.AksChartAccess;
 import io.coraloperator.cloud.azure.agent.AksIdentity;
+import io.coraloperator.cloud.survey.Search;
+import io.coraloperator.cloud.survey.Survey;
 import io.coraloperator.helm.Chart;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
@@ -58,7 +60,7 @@ public final class Azure implements Cloud {
 
   private record Key(String account, AzureAccess access, @Nullable String secretFingerprint) {}
 
-  Azure(Egress egress, CloudTraffic traffic) {
+  public Azure(Egress egress, CloudTraffic traffic) {
     this.egress = egress;
     this.traffic = traffic;
     http = new Lazy<>(() -> Transport.create(egress));
@@ -115,6 +117,11 @@ public final class Azure implements Cloud {
   private SignIn signIn(CoralAccount account, RunContext context) {
     AzureAccess access = requireNonNull(account.getSpec().azure());
     return new SignIn(account.getMetadata().getName(), access, secret(access, context), http.get());
+  }
+
+  @Override
+  public Survey survey(Search search) {
+    return new AzureSurvey(search, http.get(), traffic);
   }
 
   @Override

@@ -11,6 +11,7 @@ import com.azure.resourcemanager.containerservice.fluent.ContainerServiceManagem
 import com.azure.resourcemanager.containerservice.implementation.ContainerServiceManagementClientBuilder;
 import com.azure.resourcemanager.msi.fluent.ManagedServiceIdentityClient;
 import com.azure.resourcemanager.msi.implementation.ManagedServiceIdentityClientBuilder;
+import com.azure.resourcemanager.resources.fluent.SubscriptionsClient;
 import com.azure.resourcemanager.resources.implementation.SubscriptionClientBuilder;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -22,6 +23,7 @@ import io.coraloperator.kube.ClusterAccess;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 /** The clients of one CoralAccount. They share one pipeline, which neither retries nor polls. */
 final class AzureAccount {
@@ -33,7 +35,8 @@ final class AzureAccount {
   final Cache<String, ClusterAccess> endpoints =
       Caffeine.newBuilder().expireAfterAccess(Duration.ofHours(2)).build();
 
-  private final Arm arm;
+  final Supplier<SubscriptionsClient> subscriptions;
+  final Arm arm;
   private final HttpPipeline pipeline;
   private final Map<String, ContainerServiceManagementClient> aks = new ConcurrentHashMap<>();
   private final Map<String, ManagedServiceIdentityClient> msi = new ConcurrentHashMap<>();
@@ -61,27 +64,26 @@ final class AzureAccount {
             .endpoint(signIn.resourceManager)
             .pipeline(pipeline)
             .buildClient();
-    var subscriptions =
+    var subscriptionClient =
         new SubscriptionClientBuilder().endpoint(signIn.resourceManager).pipeline(pipeline);
-    roles =
-        new RoleDefinitions(
-            arm,
-            authorization.getRoleDefinitions(),
-            () -> subscriptions.buildClient().getSubscriptions());
+    subscriptions = () -> subscriptionClient.buildClient().getSubscriptions();
+    roles = new RoleDefinitions(arm, authorization.getRoleDefinitions(), subscriptions);
     assignments = new RoleAssignments(arm, authorization.getRoleAssignments());
   }
 
   AksApi aks(ClusterId.Aks id) {
-    var client =
-        aks.computeIfAbsent(
-            id.subscription(),
-            subscription ->
-                new ContainerServiceManagementClientBuilder()
-                    .endpoint(signIn.resourceManager)
-                    .pipeline(pipeline)
-                    .subscriptionId(subscription)
-                    .buildClient());
-    return new AksApi(arm, client, id);
+    return new AksApi(arm, containerService(id.subscription()), id);
+  }
+
+  ContainerServiceManagementClient containerService(String subscription) {
+    return aks.computeIfAbsent(
+        subscription,
+        _ ->
+            new ContainerServiceManagementClientBuilder()
+                .endpoint(signIn.resourceManager)
+                .pipeline(pipeline)
+                .subscriptionId(subscription)
+                .buildClient());
   }
 
   ManagedIdentities identities(String subscription, String group) {

@@ -12,10 +12,12 @@ import com.azure.core.http.HttpPipelineNextPolicy;
 import com.azure.core.http.HttpResponse;
 import com.azure.identity.AadCredentialBuilderBase;
 import com.azure.identity.AzureAuthorityHosts;
+import com.azure.identity.AzureCliCredentialBuilder;
 import com.azure.identity.ClientSecretCredentialBuilder;
 import com.azure.identity.WorkloadIdentityCredentialBuilder;
 import com.microsoft.aad.msal4j.MsalServiceException;
 import io.coraloperator.api.account.AzureAccess;
+import io.coraloperator.cloud.survey.Search;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import java.io.IOException;
@@ -32,7 +34,7 @@ import reactor.core.publisher.Mono;
 
 /** One account's principal and its Entra tokens. No default credential chain is ever run. */
 final class SignIn {
-  private static final String PUBLIC_CLOUD = "https://management.azure.com";
+  static final String PUBLIC_CLOUD = "https://management.azure.com";
   private static final Duration RENEW_BEFORE_EXPIRY = Duration.ofMinutes(5);
   private static final Pattern ENTRA_CODE = Pattern.compile("AADSTS[0-9]+[^.\\r\\n]*");
 
@@ -68,6 +70,26 @@ final class SignIn {
           "CoralAccount %s has a malformed tenantId or authorityHost in spec.azure. Correct it."
               .formatted(account));
     }
+  }
+
+  /** As whoever has run az login. */
+  SignIn(String account, String resourceManager) {
+    this.account = account;
+    this.resourceManager = resourceManager.replaceAll("/+$", "");
+    clientId = "YOUR_OBJECT_ID";
+    tenantId = Search.variable("AZURE_TENANT_ID").orElse("");
+    authority = "The Azure CLI";
+    var cli = new AzureCliCredentialBuilder();
+    Search.variable("AZURE_TENANT_ID").ifPresent(cli::tenantId);
+    TokenCredential az = cli.build();
+    credential =
+        request ->
+            az.getToken(request)
+                .onErrorMap(
+                    _ ->
+                        new Problem(
+                            Reason.CREDENTIALS_REJECTED,
+                            "The Azure CLI gave no token. Run az login, or set AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET."));
   }
 
   /** Callers share one request, and its token until shortly before that expires. */
@@ -142,6 +164,9 @@ final class SignIn {
   }
 
   private Problem explain(Throwable error) {
+    if (error instanceof Problem explained) {
+      return explained;
+    }
     MsalServiceException refusal =
         ExceptionUtils.throwableOfType(error, MsalServiceException.class);
     Matcher code = ENTRA_CODE.matcher(refusal == null ? "" : String.valueOf(refusal.getMessage()));

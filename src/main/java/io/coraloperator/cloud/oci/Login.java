@@ -63,7 +63,7 @@ record Login(
     }
   }
 
-  private static Login of(
+  static Login of(
       BasicAuthenticationDetailsProvider provider,
       String tenancy,
       String principal,

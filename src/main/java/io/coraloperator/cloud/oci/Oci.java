@@ -17,6 +17,8 @@ import io.coraloperator.cloud.CloudTraffic;
 import io.coraloperator.cloud.addon.InstalledService;
 import io.coraloperator.cloud.addon.ServiceAccess;
 import io.coraloperator.cloud.oci.autoscaler.OkeAutoscalerAccess;
+import io.coraloperator.cloud.survey.Search;
+import io.coraloperator.cloud.survey.Survey;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.RunContext;
@@ -42,7 +44,7 @@ public final class Oci implements Cloud {
 
   private record Key(String account, @Nullable String endpoint, @Nullable ApiKey apiKey) {}
 
-  Oci(Egress egress, CloudTraffic traffic) {
+  public Oci(Egress egress, CloudTraffic traffic) {
     this.egress = egress;
     this.traffic = traffic;
   }
@@ -84,6 +86,11 @@ public final class Oci implements Cloud {
     return clients(
             account.getMetadata().getName(), requireNonNull(account.getSpec().oci()), context)
         .verify(cluster.map(ClusterId.Oke.class::cast));
+  }
+
+  @Override
+  public Survey survey(Search search) {
+    return OciSurvey.of(search, egress, traffic);
   }
 
   @Override

@@ -17,10 +17,12 @@ import io.coraloperator.cloud.CloudTraffic;
 import io.coraloperator.kube.ClusterAccess;
 import io.coraloperator.support.Egress;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,18 +70,32 @@ public final class OciAccount {
       @Nullable ApiKey key,
       Egress egress,
       CloudTraffic traffic) {
+    this(
+        name,
+        endpoint,
+        egress,
+        traffic,
+        network ->
+            key == null
+                ? Login.asInstance(
+                    name,
+                    network,
+                    Optional.ofNullable(System.getenv("OCI_METADATA_BASE_URL")),
+                    endpoint)
+                : Login.withKey(name, key));
+  }
+
+  OciAccount(
+      String name,
+      @Nullable String endpoint,
+      Egress egress,
+      CloudTraffic traffic,
+      Function<Network, Login> signIn) {
     this.name = name;
     this.endpoint = endpoint;
     this.traffic = traffic;
     network = new Network(egress);
-    login =
-        key == null
-            ? Login.asInstance(
-                name,
-                network,
-                Optional.ofNullable(System.getenv("OCI_METADATA_BASE_URL")),
-                endpoint)
-            : Login.withKey(name, key);
+    login = signIn.apply(network);
   }
 
   Calls<ContainerEngineClient> containerEngine(Region region) {
@@ -103,12 +119,8 @@ public final class OciAccount {
   Calls<IdentityClient> identity(Region asked) {
     Region known = home;
     if (known == null) {
-      var request = ListRegionSubscriptionsRequest.builder().tenancyId(login.tenancy()).build();
       known =
-          identityIn(asked)
-              .call(LIST_REGIONS, iam -> iam.listRegionSubscriptions(request))
-              .getItems()
-              .stream()
+          subscriptions(asked).stream()
               .filter(RegionSubscription::getIsHomeRegion)
               .map(subscription -> new Region(subscription.getRegionName(), asked.realm()))
               .findFirst()
@@ -116,6 +128,13 @@ public final class OciAccount {
       home = known;
     }
     return identityIn(known);
+  }
+
+  List<RegionSubscription> subscriptions(Region asked) {
+    var request = ListRegionSubscriptionsRequest.builder().tenancyId(login.tenancy()).build();
+    return identityIn(asked)
+        .call(LIST_REGIONS, iam -> iam.listRegionSubscriptions(request))
+        .getItems();
   }
 
   /** With no region there is nowhere to ask, and the record has no time. */
@@ -136,7 +155,7 @@ public final class OciAccount {
     identities.values().forEach(calls -> calls.client.close());
   }
 
-  private Calls<IdentityClient> identityIn(Region region) {
+  Calls<IdentityClient> identityIn(Region region) {
     return identities.computeIfAbsent(
         region,
         _ ->

@@ -1,6 +1,7 @@
 package io.coraloperator.sandbox.aws;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import io.coraloperator.sandbox.ClusterHost;
 import io.coraloperator.sandbox.SandboxClock;
@@ -12,6 +13,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
@@ -200,6 +202,29 @@ public final class AwsAccount {
 
   Optional<EksCluster> cluster(String in, String name) {
     return Optional.ofNullable(clusters.get(List.of(in, name)));
+  }
+
+  List<String> clusterNames(String in) {
+    return clusters.values().stream()
+        .filter(it -> it.region().equals(in))
+        .map(EksCluster::name)
+        .sorted()
+        .toList();
+  }
+
+  /** The account has enabled its own region, those of its clusters, and one more. */
+  Response describeRegions() {
+    return Response.xml(
+        200,
+        Stream.concat(
+                Stream.of(region, "ap-south-1"), clusters.values().stream().map(EksCluster::region))
+            .distinct()
+            .map(name -> "<item>" + Xml.element("regionName", name) + "</item>")
+            .collect(
+                joining(
+                    "",
+                    "<DescribeRegionsResponse><regionInfo>",
+                    "</regionInfo></DescribeRegionsResponse>")));
   }
 
   void forget(EksCluster cluster) {

@@ -185,7 +185,13 @@ public final class AwsCloud implements AutoCloseable {
       case "autoscaling" ->
           named(request, () -> new AutoScaling(moto).handle(account, region, request.form()));
       case "ecr" -> new Operation("GetAuthorizationToken", "", account::registryToken);
-      case "ec2" -> named(request, () -> account.subnets().describe(request.form()));
+      case "ec2" ->
+          named(
+              request,
+              () ->
+                  "DescribeRegions".equals(request.form().get("Action"))
+                      ? account.describeRegions()
+                      : account.subnets().describe(request.form()));
       case "logs" ->
           new Operation(
               request.header("X-Amz-Target").orElse("").replaceFirst(".*\\.", ""),

@@ -1,5 +1,6 @@
 package io.coraloperator.sandbox.aws;
 
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.http.Request;
 import io.coraloperator.sandbox.http.Response;
@@ -23,6 +24,19 @@ final class Eks {
   private Eks() {}
 
   static Operation operation(AwsAccount account, String region, Request request) {
+    if (request.method().equals("GET") && request.path().equals("/clusters")) {
+      var list =
+          new EksRequest(List.of(), AwsCloud.query(request.uri().getRawQuery()), Json.object());
+      return new Operation(
+          "ListClusters",
+          region,
+          () ->
+              Response.json(
+                  200,
+                  list.page(
+                      "clusters",
+                      account.clusterNames(region).stream().map(TextNode::new).toList())));
+    }
     for (EksRoute route : ROUTES) {
       var names = route.match(request.method(), request.path());
       if (names.isPresent()) {

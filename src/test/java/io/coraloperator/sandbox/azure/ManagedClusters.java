@@ -60,6 +60,12 @@ final class ManagedClusters {
 
   Response handle(ArmRequest request) {
     return switch (request.verb()) {
+      case "LIST" ->
+          tenant.page(
+              request,
+              store.under(request.scope()).stream()
+                  .map(cluster -> view(cluster.path("id").asText()))
+                  .toList());
       case "GET" -> Response.json(200, view(request.id()));
       case "PUT" -> update(request);
       case "POST" -> userCredential(request.parent());

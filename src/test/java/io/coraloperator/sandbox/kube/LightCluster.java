@@ -147,6 +147,15 @@ public final class LightCluster implements ClusterHost {
       return status(404, "NotFound");
     }
     var object = patch ? patched(old.get(), body) : (ObjectNode) body;
+    // As an API server stores them.
+    object
+        .path("stringData")
+        .forEachEntry(
+            (field, text) ->
+                object
+                    .withObjectProperty("data")
+                    .put(field, Base64.getEncoder().encodeToString(text.asText().getBytes(UTF_8))));
+    object.remove("stringData");
     object.withObjectProperty("metadata").put("generation", version);
     old.ifPresent(
         before ->
@@ -199,10 +208,8 @@ public final class LightCluster implements ClusterHost {
     }
     if (key.plural().equals("secrets")) {
       var token =
-          object.at("/data/bootstrap-token").isTextual()
-              ? new String(
-                  Base64.getDecoder().decode(object.at("/data/bootstrap-token").asText()), UTF_8)
-              : object.at("/stringData/bootstrap-token").asText();
+          new String(
+              Base64.getDecoder().decode(object.at("/data/bootstrap-token").asText()), UTF_8);
       controlPlane
           .redeem(token)
           .ifPresent(

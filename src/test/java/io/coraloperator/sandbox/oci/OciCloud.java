@@ -56,6 +56,7 @@ public final class OciCloud implements AutoCloseable {
               IAM + "tenancies/*/regionSubscriptions",
               "ListRegionSubscriptions",
               (t, r) -> t.iam.regions(r)),
+          new Route("GET", IAM + "compartments", "ListCompartments", Tenancy::listCompartments),
           new Route(
               "GET", IAM + "tagNamespaces", "ListTagNamespaces", (t, r) -> t.tags.namespaces(r)),
           new Route("GET", IAM + "tagNamespaces/*/tags", "ListTags", (t, r) -> t.tags.keys(r)),

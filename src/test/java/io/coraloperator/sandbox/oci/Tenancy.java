@@ -1,6 +1,7 @@
 package io.coraloperator.sandbox.oci;
 
 import io.coraloperator.sandbox.ClusterHost;
+import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.http.Request;
 import io.coraloperator.sandbox.http.Response;
 import java.security.KeyPair;
@@ -189,6 +190,18 @@ public final class Tenancy {
   synchronized void forget(OkeCluster cluster) {
     clusters.remove(cluster.id());
     pools.forget(cluster);
+  }
+
+  Response listCompartments(OciRequest request) {
+    requireCompartment(request.required("compartmentId"));
+    return request.page(
+        List.of(
+            Json.object()
+                .put("id", compartment)
+                .put("compartmentId", id)
+                .put("name", "fleet")
+                .put("lifecycleState", "ACTIVE")),
+        it -> request.selects(it, "compartmentId", "lifecycleState"));
   }
 
   Response listClusters(OciRequest request) {

@@ -40,6 +40,9 @@ class AwsPoliciesTest {
               .withImportOption(new ImportOption.DoNotIncludeTests())
               .importPackages("io.coraloperator.cloud.aws")
               .stream()
+
+              // These run under a person's own sign-in, in kubectl coral discover.
+              .filter(type -> !type.getSimpleName().endsWith("Survey"))
               .flatMap(type -> type.getAccessesFromSelf().stream())
               .filter(access -> SERVICES.containsKey(access.getTargetOwner().getSimpleName()))
               .filter(access -> !Set.of("builder", "close").contains(access.getName()))

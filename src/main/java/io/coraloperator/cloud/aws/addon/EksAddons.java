@@ -1,5 +1,6 @@
 package io.coraloperator.cloud.aws.addon;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.api.addon.AddonSpec;
 import io.coraloperator.api.cluster.ClusterId;
 import io.coraloperator.cloud.addon.Addon;
@@ -8,6 +9,7 @@ import io.coraloperator.cloud.addon.InstalledChart;
 import io.coraloperator.cloud.addon.InstalledService;
 import io.coraloperator.cloud.addon.ServiceAccess;
 import io.coraloperator.cloud.aws.EksCluster;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -31,6 +33,11 @@ public final class EksAddons {
 
   public static ServiceAccess chartAccess(InstalledChart chart) {
     return new EksChartAccess(chart);
+  }
+
+  /** The roles that free Helm values give to pods. */
+  public static List<String> rolesIn(JsonNode values) {
+    return EksChartAccess.rolesIn(values);
   }
 
   static ClusterId.Eks clusterId(AddonContext context) {

@@ -80,14 +80,19 @@ final class EksChartAccess implements ServiceAccess {
 
   @Override
   public void checkValues(JsonNode values) {
+    rolesIn(values)
+        .forEach(arn -> EksAddons.cluster(context).get().requireAllowed(arn, "A Helm value"));
+  }
+
+  static List<String> rolesIn(JsonNode values) {
     String text = values.toString();
-    if (Strings.CI.containsAny(text, EksInjection.ROLE_ANNOTATION, EksInjection.ROLE_VARIABLE)) {
-      ROLE.matcher(text)
-          .results()
-          .map(MatchResult::group)
-          .filter(arn -> arn.contains(":role/"))
-          .forEach(arn -> EksAddons.cluster(context).get().requireAllowed(arn, "A Helm value"));
-    }
+    return Strings.CI.containsAny(text, EksInjection.ROLE_ANNOTATION, EksInjection.ROLE_VARIABLE)
+        ? ROLE.matcher(text)
+            .results()
+            .map(MatchResult::group)
+            .filter(arn -> arn.contains(":role/"))
+            .toList()
+        : List.of();
   }
 
   @Override

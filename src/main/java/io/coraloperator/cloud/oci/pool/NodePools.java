@@ -83,12 +83,15 @@ public final class NodePools {
                         id -> {
                           cluster.clients.ocids.put(key, id);
                           cluster.clients.createTokens.invalidate(key);
-                          return cluster
-                              .containerEngine()
-                              .call(
-                                  operation("GetNodePool", name), oke -> oke.getNodePool(get(id)));
+                          return withId(id, name);
                         })
                     .filter(found -> isLive(found, name)));
+  }
+
+  GetNodePoolResponse withId(String id, String name) {
+    return cluster
+        .containerEngine()
+        .call(operation("GetNodePool", name), oke -> oke.getNodePool(get(id)));
   }
 
   /**
