@@ -1142,6 +1142,118 @@ spec:
               roleArn:
                 description: "The add-on's IAM role."
                 type: "string"
+              rollout:
+                description: "Where it stands in its rollout, if it is in one."
+                properties:
+                  applied:
+                    description: "The gated fields that it may run, and from which\
+                      \ drift is repaired while a change waits."
+                    properties:
+                      fields:
+                        description: "Its gated fields but the Helm values, as JSON."
+                        type: "string"
+                      generation:
+                        description: "Its generation."
+                        type: "integer"
+                    type: "object"
+                  change:
+                    description: "Its latest change."
+                    properties:
+                      brokenBefore:
+                        description: "Whether the member was broken before, so that\
+                          \ a failure is not this change's."
+                        type: "boolean"
+                      from:
+                        description: "The inputs that it started from. Unset, they\
+                          \ are not known."
+                        type: "string"
+                      fromProved:
+                        description: "Whether those had been through their soak."
+                        type: "boolean"
+                      id:
+                        description: "The change's name, for an approval. Equal edits\
+                          \ have the same one on every cluster."
+                        type: "string"
+                      overtook:
+                        description: "Whether it overtook another change that had\
+                          \ not become healthy."
+                        type: "boolean"
+                      seenAt:
+                        description: "When it was first seen."
+                        type: "string"
+                      summary:
+                        description: "What it changes."
+                        type: "string"
+                      undoes:
+                        description: "The change that it takes back exactly, if any."
+                        type: "string"
+                      wave:
+                        description: "The wave that it keeps until it is finished."
+                        type: "string"
+                    type: "object"
+                  health:
+                    description: "How what it runs is doing."
+                    enum:
+                    - "Busy"
+                    - "Contested"
+                    - "Healthy"
+                    - "Unhealthy"
+                    - "Unreachable"
+                    type: "string"
+                  inputs:
+                    description: "The gated inputs that it last saw."
+                    properties:
+                      digests:
+                        description: "A short fingerprint of each input's name and\
+                          \ value. Those of Secrets are salted."
+                        type: "string"
+                      generation:
+                        description: "The generation of the spec."
+                        type: "integer"
+                      sources:
+                        description: "The resource version of each entry of valuesFrom."
+                        items:
+                          type: "string"
+                        type: "array"
+                      version:
+                        description: "The chart and its version, or a managed add-on's\
+                          \ exact version."
+                        type: "string"
+                    type: "object"
+                  name:
+                    description: "The CoralRollout. A waiting change stays with it,\
+                      \ whatever rolloutRef becomes."
+                    type: "string"
+                  provedVersions:
+                    description: "The last few versions that it has run for a whole\
+                      \ soak."
+                    items:
+                      type: "string"
+                    type: "array"
+                  reverted:
+                    description: "The unfinished change that it has last taken back."
+                    properties:
+                      at:
+                        description: "When."
+                        type: "string"
+                      change:
+                        description: "Its name."
+                        type: "string"
+                    type: "object"
+                  since:
+                    description: "Since when that has been so."
+                    type: "string"
+                  state:
+                    description: "Installing, Waiting (for its wave), Started, Soaking\
+                      \ or Done."
+                    enum:
+                    - "Done"
+                    - "Installing"
+                    - "Soaking"
+                    - "Started"
+                    - "Waiting"
+                    type: "string"
+                type: "object"
               version:
                 description: "The installed version of the chart or of the managed\
                   \ add-on."

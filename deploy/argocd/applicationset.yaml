@@ -2,7 +2,7 @@
 #
 # A cluster whose Secret has the annotation coral-operator.io/cluster-resource-id is reached through
 # its cloud. Any other gets the agent alone, and needs the Secret fleet/NAME-kubeconfig. Each needs
-# its connect token in the Secret fleet/NAME-token.
+# its connect token in the Secret fleet/NAME-token. The Secret's label env decides its wave.
 apiVersion: argoproj.io/v1alpha1
 kind: ApplicationSet
 metadata:
@@ -37,6 +37,11 @@ spec:
                 - op: add
                   path: /spec/agent/connectTokenSecretRef
                   value: {name: "{{ .nameNormalized }}-token"}
+                {{- with index (default (dict) .metadata.labels) "env" }}
+                - op: add
+                  path: /metadata/labels
+                  value: {env: {{ . | quote }}}
+                {{- end }}
                 {{- with index (default (dict) .metadata.annotations) "coral-operator.io/cluster-resource-id" }}
                 - op: add
                   path: /spec/clusterResourceId

@@ -20,10 +20,11 @@ data:
       return {status = "Degraded", message = conditions.RemovalsHeld.message}
     elseif ready.status == "True" then
       health = "Healthy"
-    elseif ready.reason == "Suspended" or ready.reason == "ChangesPending" then
+    elseif ({Suspended = true, ChangesPending = true, WaitingForRollout = true, WaitingForApproval = true})[ready.reason] then
       health = "Suspended"
     end
     return {status = health, message = ready.message or ""}
   resource.customizations.health.coral-operator.io_CoralAddon: *coral-health
   resource.customizations.health.coral-operator.io_CoralNodePool: *coral-health
+  resource.customizations.health.coral-operator.io_CoralRollout: *coral-health
   resource.customizations.health.coral-operator.io_CoralAccount: *coral-health

@@ -25,8 +25,13 @@ spec:
   healthCheckExprs:
     - apiVersion: coral-operator.io/v1alpha1
       kind: CoralCluster
-      current: &ready status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
+      # A rollout can take longer than any timeout, so what only waits for its wave counts as done.
+      current: &ready status.conditions.exists(c, c.type == 'Ready' && (c.status == 'True' || c.reason == 'WaitingForRollout'))
       failed: &stalled status.conditions.exists(c, c.type == 'Stalled' && c.status == 'True')
     - {apiVersion: coral-operator.io/v1alpha1, kind: CoralAddon, current: *ready, failed: *stalled}
     - {apiVersion: coral-operator.io/v1alpha1, kind: CoralNodePool, current: *ready, failed: *stalled}
     - {apiVersion: coral-operator.io/v1alpha1, kind: CoralAccount, current: *ready, failed: *stalled}
+    - apiVersion: coral-operator.io/v1alpha1
+      kind: CoralRollout
+      current: status.conditions.exists(c, c.type == 'Stalled' && c.status == 'False')
+      failed: *stalled

@@ -2,6 +2,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - accounts
+  - rollout
   - clusters/staging-eu
   - clusters/prod-eu
   - clusters/prod-us

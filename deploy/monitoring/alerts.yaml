@@ -16,6 +16,13 @@ groups:
         annotations:
           summary: "The removal of {{ $value }} of kind {{ $labels.kind }} is held."
           description: It looks like an accident, and nothing has been removed. `kubectl get coral -A -o wide` says what is at stake and gives the ways out.
+      - alert: CoralRolloutHalted
+        expr: max by (rollout) (coral_rollout_halted) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "The rollout {{ $labels.rollout }} has halted."
+          description: A change has failed, and no further cluster takes it. `kubectl get coralrollouts -A -o wide` names the cluster, the cause and the cure.
       - alert: CoralClusterWithoutShard
         expr: max(coral_clusters_without_shard) > 0
         for: 5m
@@ -31,7 +38,7 @@ groups:
           summary: "{{ $value }} of kind {{ $labels.kind }} stalled."
           description: They need a person. `kubectl get coral -A -o wide` gives the cause and the cure.
       - alert: CoralResourcesNotSettling
-        expr: sum by (kind) (coral_resources{state="reconciling"}) > 0
+        expr: sum by (kind) (coral_resources{state="reconciling", kind!="CoralRollout"}) > 0
         for: 1h
         labels: {severity: warning}
         annotations:

@@ -16,7 +16,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
 
 {{- define "coral-operator.namespacedKinds" -}}
-[coralclusters, coraladdons, coralnodepools]
+[coralclusters, coraladdons, coralnodepools, coralrollouts]
 {{- end }}
 
 {{- define "coral-operator.name" -}}

@@ -15,14 +15,14 @@ metadata:
   labels: {{- include "coral-operator.labels" . | nindent 4 }}
 rules:
   - apiGroups: [coral-operator.io]
-    resources: [coralaccounts, coralclusters, coraladdons, coralnodepools]
+    resources: [coralaccounts, coralclusters, coraladdons, coralnodepools, coralrollouts]
     verbs: [get, list, watch]
   # For finalizers and annotations. A namespace that is being deleted loses its Roles first.
   - apiGroups: [coral-operator.io]
     resources: [coralaccounts, coralclusters, coraladdons, coralnodepools]
     verbs: [patch]
   - apiGroups: [coral-operator.io]
-    resources: [coralaccounts/status, coralclusters/status, coraladdons/status, coralnodepools/status]
+    resources: [coralaccounts/status, coralclusters/status, coraladdons/status, coralnodepools/status, coralrollouts/status]
     verbs: [patch]
   # To tell a removal from the deletion of a whole namespace or CRD.
   - apiGroups: [""]

@@ -9,7 +9,7 @@ metadata:
     {{- end }}
 rules:
   - apiGroups: [coral-operator.io]
-    resources: [coralaccounts, coralclusters, coraladdons, coralnodepools]
+    resources: [coralaccounts, coralclusters, coraladdons, coralnodepools, coralrollouts]
     verbs: [get, list, watch]
 ---
 # Leaves out CoralAccount, which decides what a namespace may reach.

@@ -1,10 +1,11 @@
-# What every cluster has in common. An overlay gives it a name, an id and a token.
+# What every cluster has in common. An overlay gives it a name, a wave, an id and a token.
 apiVersion: coral-operator.io/v1alpha1
 kind: CoralCluster
 metadata:
   name: cluster
   namespace: fleet
 spec:
+  rolloutRef: {name: fleet}
   agent:
     controlPlaneUrl: https://coral.example.com  # from the Coral console
     chart:

@@ -47,3 +47,14 @@ tests:
           - {labels: '{alertname="CoralResourcesStalled", kind="CoralAccount"}', value: 1}
           - {labels: '{alertname="CoralRemovalHeld", kind="CoralAddon"}', value: 1}
           - {labels: '{alertname="CoralClusterWithoutShard"}', value: 1}
+
+  - name: a rollout that halts after a long soak
+    interval: 1m
+    input_series:
+      - {series: 'coral_resources{kind="CoralRollout", state="reconciling"}', values: 1x120 0x10}
+      - {series: 'coral_rollout_halted{rollout="fleet/fleet"}', values: 0x120 1x10}
+    promql_expr_test:
+      - {expr: ALERTS, eval_time: 2h, exp_samples: []}
+      - expr: count by (alertname, rollout) (ALERTS{alertstate="firing"})
+        eval_time: 125m
+        exp_samples: [{labels: '{alertname="CoralRolloutHalted", rollout="fleet/fleet"}', value: 1}]

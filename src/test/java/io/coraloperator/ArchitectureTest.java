@@ -25,7 +25,7 @@ class ArchitectureTest {
   private static final List<String> CLOUDS = List.of("cloud.aws", "cloud.azure", "cloud.oci");
   private static final String BASE = "api support plan yaml coral";
   private static final String CLOUD = BASE + " kube helm cloud";
-  private static final String KIND = CLOUD + " claims operator fleet";
+  private static final String KIND = CLOUD + " claims waves operator fleet";
 
   /** Each part, and the parts that it may use. */
   private static final Map<String, String> USES =
@@ -44,9 +44,11 @@ class ArchitectureTest {
           Map.entry("cloud.aws", CLOUD),
           Map.entry("cloud.azure", CLOUD),
           Map.entry("cloud.oci", CLOUD),
-          Map.entry("operator", BASE + " claims"),
-          Map.entry("fleet", CLOUD + " claims operator"),
+          Map.entry("waves", "api support plan"),
+          Map.entry("operator", BASE + " claims waves"),
+          Map.entry("fleet", CLOUD + " claims waves operator"),
           Map.entry("account", KIND),
+          Map.entry("rollout", KIND),
           Map.entry("agent", KIND),
           Map.entry("addon", KIND),
           Map.entry("nodepool", KIND));
@@ -91,7 +93,7 @@ class ArchitectureTest {
   static final ArchRule STEPS_NEED_NO_FRAMEWORK =
       noClasses()
           .that()
-          .resideInAnyPackage(ROOT + "plan", ROOT + "claims")
+          .resideInAnyPackage(ROOT + "plan", ROOT + "claims", ROOT + "waves")
           .should()
           .dependOnClassesThat()
           .resideInAnyPackage("io.quarkus..", "jakarta..", "io.fabric8.kubernetes.client..");

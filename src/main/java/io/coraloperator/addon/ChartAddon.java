@@ -14,6 +14,7 @@ import io.coraloperator.helm.drift.LeftAlone;
 import io.coraloperator.helm.drift.Repair;
 import io.coraloperator.helm.workload.Rollout;
 import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.GatedValues;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.Step;
@@ -79,6 +80,16 @@ final class ChartAddon implements Addon {
     Step bound = cloud.bind(steps, released);
     Step rolledOut = steps.add(new Rollout(release).step().needs(taken));
     cloud.retire(steps, steps.all("the rollout", List.of(bound, rolledOut)));
+  }
+
+  @Override
+  public boolean isInstalled() {
+    return release.current().isPresent();
+  }
+
+  @Override
+  public Optional<GatedValues> values() {
+    return Optional.of(declared.values().sources());
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.coraloperator.addon;
 
 import io.coraloperator.api.ClaimRecord;
 import io.coraloperator.api.RemovalRecord;
+import io.coraloperator.api.RolloutRecord;
 import io.coraloperator.api.addon.AddonSpec;
 import io.coraloperator.api.addon.AddonStatus;
 import io.coraloperator.api.addon.CoralAddon;
@@ -16,6 +17,7 @@ import io.coraloperator.helm.ReleaseName;
 import io.coraloperator.kube.Target;
 import io.coraloperator.operator.claim.Claim;
 import io.coraloperator.operator.status.CommonStatus;
+import io.coraloperator.plan.GatedValues;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Step;
 import io.fabric8.kubernetes.api.model.ConfigMap;
@@ -126,13 +128,31 @@ final class DesiredAddon extends DesiredPart<CoralAddon> {
   }
 
   @Override
+  public boolean isInstalled() {
+    return addon.get().isInstalled();
+  }
+
+  @Override
+  public Optional<GatedValues> values() {
+    return addon.get().values();
+  }
+
+  @Override
+  public Optional<String> floatingVersion() {
+    return addon.get().floatingVersion();
+  }
+
+  @Override
   public Claim claim() {
     return claim;
   }
 
   @Override
   public AddonStatus status(
-      CommonStatus summary, ClaimRecord claimRecord, @Nullable RemovalRecord removal) {
+      CommonStatus summary,
+      ClaimRecord claimRecord,
+      @Nullable RemovalRecord removal,
+      @Nullable RolloutRecord rollout) {
     var outputs = new AddonOutputs(resource.lastStatus());
     addon.known().ifPresent(known -> known.report(outputs));
     return new AddonStatus(
@@ -142,6 +162,7 @@ final class DesiredAddon extends DesiredPart<CoralAddon> {
         summary.lastHandledReconcileAt(),
         claimRecord,
         removal,
+        rollout,
         resource.getSpec().addonName(),
         outputs.version,
         outputs.resolvedVersion,

@@ -53,7 +53,8 @@ final class AgentValues {
             agent.release,
             sources,
             () -> own(identity.map(AgentIdentity::binding), keepTokenWiring.getAsBoolean()),
-            this::withOwn);
+            own -> withOwn(users(), own),
+            (recorded, own) -> withOwn(recorded.without(owned().toList()), own.get()));
   }
 
   ReleaseValues all() {
@@ -126,8 +127,8 @@ final class AgentValues {
     return own;
   }
 
-  private Values withOwn(ObjectNode own) {
-    Values values = users().overlay(Values.of(own));
+  private Values withOwn(Values users, ObjectNode own) {
+    Values values = users.overlay(Values.of(own));
     if (!own.at("/connectToken/value").isTextual()) {
       return values;
     }

@@ -9,8 +9,10 @@ import io.coraloperator.operator.DesiredState;
 import io.coraloperator.operator.ManagedController;
 import io.coraloperator.operator.ReconcileContext;
 import io.coraloperator.operator.Services;
+import io.coraloperator.operator.gate.RolloutView;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import jakarta.inject.Singleton;
+import java.util.Optional;
 
 /** The controller of CoralClusters. {@link Connect} and {@link Disconnect} list their steps. */
 @Singleton
@@ -46,5 +48,10 @@ public final class ClusterReconciler extends ManagedController<CoralCluster> {
         clouds,
         controlPlane,
         context);
+  }
+
+  @Override
+  protected Optional<RolloutView> rolloutOf(CoralCluster resource, ReconcileContext context) {
+    return clusters.rolloutOf(resource, context);
   }
 }

@@ -9,6 +9,7 @@ import io.coraloperator.helm.Mark;
 import io.coraloperator.helm.Upgrade;
 import io.coraloperator.helm.drift.LeftAlone;
 import io.coraloperator.helm.drift.Repair;
+import io.coraloperator.helm.values.ValueSources;
 import io.coraloperator.helm.workload.Restart;
 import io.coraloperator.helm.workload.Rollout;
 import io.coraloperator.plan.Finding;
@@ -66,6 +67,10 @@ final class Connect {
             context,
             agent.cluster::registryLogin);
     this.upgrade = new Upgrade(agent.release, chart, values.all(), repair);
+  }
+
+  ValueSources sources() {
+    return values.all().sources();
   }
 
   void ensure(Steps steps, Step held) {
@@ -158,6 +163,6 @@ final class Connect {
       return Finding.FINE;
     }
     // A disconnect was called off.
-    return Finding.needed(AgentObjects.scale(agent.live, 0, 1));
+    return Finding.needed(AgentObjects.scale(agent.live, 0, 1).needingNoWave());
   }
 }

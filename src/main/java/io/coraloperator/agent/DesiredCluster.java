@@ -3,6 +3,7 @@ package io.coraloperator.agent;
 import io.coraloperator.api.ClaimRecord;
 import io.coraloperator.api.ClusterPart;
 import io.coraloperator.api.RemovalRecord;
+import io.coraloperator.api.RolloutRecord;
 import io.coraloperator.api.cluster.AgentSpec;
 import io.coraloperator.api.cluster.ClusterId;
 import io.coraloperator.api.cluster.ClusterStatus;
@@ -20,6 +21,7 @@ import io.coraloperator.operator.ReconcileContext;
 import io.coraloperator.operator.claim.Claim;
 import io.coraloperator.operator.removal.Bursts;
 import io.coraloperator.operator.status.CommonStatus;
+import io.coraloperator.plan.GatedValues;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Step;
 import io.coraloperator.plan.Steps;
@@ -141,13 +143,26 @@ final class DesiredCluster implements DesiredState {
   }
 
   @Override
+  public boolean isInstalled() {
+    return agent.release.current().isPresent();
+  }
+
+  @Override
+  public Optional<GatedValues> values() {
+    return connect.map(Connect::sources);
+  }
+
+  @Override
   public Claim claim() {
     return claim;
   }
 
   @Override
   public ClusterStatus status(
-      CommonStatus summary, ClaimRecord claimRecord, @Nullable RemovalRecord removal) {
+      CommonStatus summary,
+      ClaimRecord claimRecord,
+      @Nullable RemovalRecord removal,
+      @Nullable RolloutRecord rollout) {
     ClusterStatus last = resource.lastStatus();
     boolean connected = connect.isPresent() || resource.hasFinalizer(CoralCluster.FINALIZER);
     // What a reconcile did not see stays as it was, while the agent is this resource's.
@@ -162,6 +177,7 @@ final class DesiredCluster implements DesiredState {
         summary.lastHandledReconcileAt(),
         claimRecord,
         removal,
+        rollout,
         resource.getSpec().clusterId().map(ClusterId::service).orElse("None"),
         agent.cluster.reachedEndpoint().orElse(last.endpoint()),
         described.map(CloudCluster::kubernetesVersion).orElse(last.kubernetesVersion()),

@@ -88,10 +88,11 @@ final class TokenCopy {
       annotations.put(RESTART_DUE, "true");
     }
     return new Change(
-        replacing ? Change.Action.UPDATE : Change.Action.CREATE,
-        toString(),
-        List.of(FieldChange.of(KEY, replacing ? FieldChange.HIDDEN : null, FieldChange.HIDDEN)),
-        () -> live.apply(AgentObjects.TOKEN, secret, Api.OPERATOR));
+            replacing ? Change.Action.UPDATE : Change.Action.CREATE,
+            toString(),
+            List.of(FieldChange.of(KEY, replacing ? FieldChange.HIDDEN : null, FieldChange.HIDDEN)),
+            () -> live.apply(AgentObjects.TOKEN, secret, Api.OPERATOR))
+        .needingNoWave();
   }
 
   /** A running pod does not see a replaced token. */
@@ -109,7 +110,9 @@ final class TokenCopy {
                   () -> live.patch(AgentObjects.TOKEN, AgentObjects.annotate(RESTART_DUE, null)));
           String cause = AgentObjects.fingerprint(token().orElse(""));
           return Finding.needed(
-              Stream.concat(restart.once("token", cause).stream(), Stream.of(done)).toList());
+              Stream.concat(restart.once("token", cause).stream(), Stream.of(done))
+                  .map(Change::needingNoWave)
+                  .toList());
         });
   }
 

@@ -15,6 +15,11 @@ public final class Api {
   /** Set to "true", lets a removal go ahead at once. */
   public static final String CONFIRM_REMOVAL = GROUP + "/confirm-removal";
 
+  /**
+   * Lets a change through a rollout: as WAVE/CHANGE on the rollout, or as CHANGE on one cluster.
+   */
+  public static final String APPROVE = GROUP + "/approve";
+
   public static final String OPERATOR = "coral-operator";
 
   public static final String READY_STATUS = ".status.conditions[?(@.type==\"Ready\")].status";

@@ -5,6 +5,7 @@ import io.coraloperator.api.account.CoralAccount;
 import io.coraloperator.api.addon.CoralAddon;
 import io.coraloperator.api.cluster.CoralCluster;
 import io.coraloperator.api.nodepool.CoralNodePool;
+import io.coraloperator.api.rollout.CoralRollout;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import io.fabric8.crdv2.generator.CRDPostProcessor;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -24,7 +25,11 @@ public final class CrdFinisher implements CRDPostProcessor {
     var spec = ((CustomResourceDefinition) generated).getSpec();
     Class<?> kind =
         Stream.<Class<?>>of(
-                CoralAccount.class, CoralCluster.class, CoralAddon.class, CoralNodePool.class)
+                CoralAccount.class,
+                CoralCluster.class,
+                CoralAddon.class,
+                CoralNodePool.class,
+                CoralRollout.class)
             .filter(type -> type.getSimpleName().equals(spec.getNames().getKind()))
             .findFirst()
             .orElseThrow();

@@ -19,6 +19,13 @@ public interface Managed extends Reported, Namespaced {
    */
   String claimed();
 
+  /** What a rollout gates of it. Empty if it declares nothing that could change. */
+  Optional<Gated> gated();
+
+  default Optional<RolloutRecord> rollout() {
+    return Optional.ofNullable(getStatus()).map(ManagedStatus::rollout);
+  }
+
   /** Whether it is being deleted, or its spec has stopped asking for what it claims. */
   default boolean leaving() {
     return isMarkedForDeletion();

@@ -15,6 +15,9 @@ public interface ManagedStatus extends Progress {
   @JsonPropertyDescription("The removal that has been asked for, if any.")
   @Nullable RemovalRecord removal();
 
+  @JsonPropertyDescription("Where it stands in its rollout, if it is in one.")
+  @Nullable RolloutRecord rollout();
+
   /** Whether the other fields show that the resource has had its way in the cluster or cloud. */
   boolean showsWork();
 

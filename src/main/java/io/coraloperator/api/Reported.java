@@ -3,7 +3,11 @@ package io.coraloperator.api;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A kind to which the operator gives conditions and events. */
@@ -37,6 +41,14 @@ public interface Reported extends HasMetadata {
 
   default Optional<String> annotation(String name) {
     return Optional.ofNullable(getMetadata().getAnnotations().get(name));
+  }
+
+  /** The entries of {@link Api#APPROVE}. */
+  default Set<String> approvals() {
+    return Set.copyOf(
+        List.of(
+            StringUtils.split(
+                annotation(Api.APPROVE).orElse("").toLowerCase(Locale.ROOT), ", \t\r\n")));
   }
 
   /** For example {@code fleet/prod-eu}, or the name alone for a kind with no namespace. */

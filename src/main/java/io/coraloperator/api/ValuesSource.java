@@ -6,6 +6,9 @@ import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Secret;
 
 /** A YAML document of Helm values, kept in the resource's own namespace. */
 public record ValuesSource(
@@ -22,6 +25,10 @@ public record ValuesSource(
     @JsonProperty("Secret")
     SECRET,
     @JsonProperty("ConfigMap")
-    CONFIG_MAP
+    CONFIG_MAP;
+
+    public Class<? extends HasMetadata> type() {
+      return this == SECRET ? Secret.class : ConfigMap.class;
+    }
   }
 }

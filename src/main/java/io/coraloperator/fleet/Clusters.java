@@ -10,11 +10,13 @@ import io.coraloperator.cloud.RegistryLogins;
 import io.coraloperator.kube.Targets;
 import io.coraloperator.operator.ReconcileContext;
 import io.coraloperator.operator.claim.Claim;
+import io.coraloperator.operator.gate.RolloutView;
 import io.coraloperator.operator.removal.Bursts;
 import io.coraloperator.operator.removal.RemovalLog;
 import io.coraloperator.plan.Lazy;
 import jakarta.inject.Singleton;
 import java.util.List;
+import java.util.Optional;
 
 /** Connects a reconcile to the cloud and API server that a CoralCluster names. */
 @Singleton
@@ -24,10 +26,17 @@ public final class Clusters {
   private final RemovalLog removals;
   private final Clouds clouds;
   private final RegistryLogins registries;
+  private final Rollouts rollouts;
 
   Clusters(
-      Fleet fleet, Targets targets, Clouds clouds, RegistryLogins registries, RemovalLog removals) {
+      Fleet fleet,
+      Targets targets,
+      Clouds clouds,
+      RegistryLogins registries,
+      RemovalLog removals,
+      Rollouts rollouts) {
     this.registries = registries;
+    this.rollouts = rollouts;
     this.removals = removals;
     this.clouds = clouds;
     this.fleet = fleet;
@@ -49,6 +58,10 @@ public final class Clusters {
         new ClaimantLookup<>(
             handle.resource(), job, opened, fleet, fleet.clusters, List::of, context),
         context);
+  }
+
+  public Optional<RolloutView> rolloutOf(Managed resource, ReconcileContext context) {
+    return rollouts.viewOf(resource, context);
   }
 
   public Bursts bursts(Managed resource, ReconcileContext context) {

@@ -39,6 +39,7 @@ public final class Fleet {
         watches.cache(CoralAccount.class, account -> List.of(account.getMetadata().getName()));
     clusters = watches.cache(CoralCluster.class, Fleet::keys);
     shards.watchOver(clusters);
+    watches.signal(clusters, RolloutMembers::signals);
   }
 
   private static List<String> keys(CoralCluster cluster) {
@@ -219,6 +220,7 @@ public final class Fleet {
   <R extends ClusterPart> ResourceCache<R> keep(Class<R> kind) {
     ResourceCache<R> cache = watches.cache(kind, Parts::keys);
     parts.add(cache);
+    watches.signal(cache, RolloutMembers::signals);
     return cache;
   }
 

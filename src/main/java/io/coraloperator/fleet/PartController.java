@@ -6,6 +6,8 @@ import io.coraloperator.operator.DesiredState;
 import io.coraloperator.operator.ManagedController;
 import io.coraloperator.operator.ReconcileContext;
 import io.coraloperator.operator.Services;
+import io.coraloperator.operator.gate.RolloutView;
+import java.util.Optional;
 
 /**
  * The controller of add-ons or of pools. Each names a CoralCluster, and runs in the same shard as
@@ -13,10 +15,12 @@ import io.coraloperator.operator.Services;
  */
 public abstract class PartController<R extends ClusterPart> extends ManagedController<R> {
   private final Parts<R> parts;
+  private final Clusters clusters;
 
   protected PartController(Class<R> kind, Services services, Clusters clusters) {
     super(kind, services);
     this.parts = clusters.parts(kind);
+    this.clusters = clusters;
   }
 
   protected abstract DesiredState desired(R part, PartContext<R> parent, ReconcileContext context);
@@ -39,5 +43,10 @@ public abstract class PartController<R extends ClusterPart> extends ManagedContr
   @Override
   protected final boolean runs(R part, ReconcileContext context) {
     return parts.inShard(part, context);
+  }
+
+  @Override
+  protected final Optional<RolloutView> rolloutOf(R resource, ReconcileContext context) {
+    return clusters.rolloutOf(resource, context);
   }
 }

@@ -120,6 +120,13 @@ public record Chart(
     return new Login(pair.substring(0, colon).strip(), password);
   }
 
+  /** A digest holds only for its own version. */
+  Chart atVersion(String other) {
+    return other.equals(version)
+        ? this
+        : new Chart(repository, name, other, Optional.empty(), tenant, request, login);
+  }
+
   public boolean isInRegistry() {
     return repository.startsWith(OCI);
   }

@@ -13,7 +13,7 @@ import java.util.Optional;
 
 /** The chart and values that a release should have, against those of a revision. */
 final class DeclaredRelease {
-  final Chart chart;
+  private final Chart chart;
   final ReleaseValues values;
   private final Release release;
 
@@ -23,11 +23,18 @@ final class DeclaredRelease {
     this.values = values;
   }
 
+  Chart chart() {
+    return release.kept().map(kept -> chart.atVersion(kept.chartVersion())).orElse(chart);
+  }
+
   boolean isIn(Revision revision) {
     return hasChart(revision) && values.areIn(revision);
   }
 
   boolean hasChart(Revision revision) {
+    if (release.kept().isPresent()) {
+      return revision.chartVersion().equals(chart().version());
+    }
     return revision.hasVersionOf(chart)
         && revision.hasSourceOf(chart)
         && !(isAskedToPull(revision) && hasOtherContent(revision));
@@ -35,14 +42,14 @@ final class DeclaredRelease {
 
   List<FieldChange> changesFrom(Optional<Revision> current) {
     List<FieldChange> fields = new ArrayList<>();
-    if (current.filter(revision -> revision.hasVersionOf(chart)).isEmpty()) {
+    if (current.filter(revision -> revision.hasVersionOf(chart())).isEmpty()) {
       fields.add(
           FieldChange.of(
               "chart",
               current
                   .map(revision -> revision.chartName() + " " + revision.chartVersion())
                   .orElse(null),
-              chart));
+              chart()));
     } else if (hasOtherContent(current.get())) {
       fields.add(
           FieldChange.of("chart.content", current.get().chartContent().orElseThrow(), content()));
@@ -63,7 +70,7 @@ final class DeclaredRelease {
   }
 
   String content() {
-    return release.helm.fetch(chart).content();
+    return release.helm.fetch(chart()).content();
   }
 
   private boolean hasOtherContent(Revision revision) {

@@ -36,6 +36,7 @@ public final class Release implements UpgradeDecision.Past {
   final String purpose;
   private final Supplier<Target> target;
   private final LiveObjects live;
+  private final RunContext context;
   private final Supplier<ReleaseName> name;
   private final Lazy<Optional<Revision>> newest;
   private final Lazy<Map<Mark, String>> marks;
@@ -60,6 +61,7 @@ public final class Release implements UpgradeDecision.Past {
       Supplier<Optional<ReleaseRecord>> lastRecord) {
     this.helm = helm;
     this.clock = context::now;
+    this.context = context;
     this.owner = owner;
     this.purpose = purpose;
     this.target = target;
@@ -115,6 +117,14 @@ public final class Release implements UpgradeDecision.Past {
                 revision.failed()
                     ? lastGoodBefore(revision)
                     : Optional.of(revision).filter(Revision::deployed));
+  }
+
+  /**
+   * While a change waits for its wave, the revision whose chart and values stand for the declared
+   * ones.
+   */
+  public Optional<Revision> kept() {
+    return context.holdsChange() ? good() : Optional.empty();
   }
 
   public ReleaseName name() {

@@ -47,7 +47,7 @@ public final class Upgrade {
         "the chart",
         () -> {
           if (release.current().isEmpty()) {
-            release.helm.fetch(declared.chart);
+            release.helm.fetch(declared.chart());
           }
         });
   }
@@ -58,7 +58,7 @@ public final class Upgrade {
         "the chart's CRDs",
         steps -> {
           if (state() instanceof ReleaseState.OutOfSync(Revision current)) {
-            new Crds(release, declared.chart).keep(steps, !declared.hasChart(current));
+            new Crds(release, declared.chart()).keep(steps, !declared.hasChart(current));
           }
         });
   }
@@ -140,12 +140,12 @@ public final class Upgrade {
                 release.name().toString(),
                 declared.changesFrom(current),
                 () -> write(current, first))
-            .toward(declared.chart + declared.content() + declared.values.declared().tree());
+            .toward(declared.chart() + declared.content() + declared.values.wanted().tree());
     return Finding.needed(change)
         .andLater(
             () ->
                 Finding.needed(
-                    new Preview(release, new Crds(release, declared.chart)::defines)
+                    new Preview(release, new Crds(release, declared.chart())::defines)
                         .of(
                             release.helm.render(
                                 release.target(),
@@ -168,7 +168,7 @@ public final class Upgrade {
             first,
             // A server-side install would overwrite CRDs that are there already, with what may be
             // older ones.
-            first && new Crds(release, declared.chart).anyExists()
+            first && new Crds(release, declared.chart()).anyExists()
                 ? Helm.Apply.CLIENT_SIDE
                 : ApplyMethod.after(release, behind));
     // Helm prunes nothing in an install, however often that is tried.
@@ -215,11 +215,11 @@ public final class Upgrade {
             first,
             next,
             ReleaseLabels.attemptOf(release.owner),
-            ReleaseLabels.chartOf(declared.chart),
-            ReleaseLabels.sourceOf(declared.chart),
+            ReleaseLabels.chartOf(declared.chart()),
+            ReleaseLabels.sourceOf(declared.chart()),
             declared.content());
-    Values values = declared.values.declared();
+    Values values = declared.values.wanted();
     return new Helm.Input(
-        declared.chart, values.files(), values.description(), labels.text(marks), first, apply);
+        declared.chart(), values.files(), values.description(), labels.text(marks), first, apply);
   }
 }

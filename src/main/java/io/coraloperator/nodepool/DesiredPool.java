@@ -2,6 +2,7 @@ package io.coraloperator.nodepool;
 
 import io.coraloperator.api.ClaimRecord;
 import io.coraloperator.api.RemovalRecord;
+import io.coraloperator.api.RolloutRecord;
 import io.coraloperator.api.cluster.CoralCluster;
 import io.coraloperator.api.nodepool.CoralNodePool;
 import io.coraloperator.api.nodepool.NodePoolStatus;
@@ -95,13 +96,21 @@ final class DesiredPool extends DesiredPart<CoralNodePool> {
   }
 
   @Override
+  public boolean isInstalled() {
+    return pool.get().exists();
+  }
+
+  @Override
   public Claim claim() {
     return claim;
   }
 
   @Override
   public NodePoolStatus status(
-      CommonStatus summary, ClaimRecord claimRecord, @Nullable RemovalRecord removal) {
+      CommonStatus summary,
+      ClaimRecord claimRecord,
+      @Nullable RemovalRecord removal,
+      @Nullable RolloutRecord rollout) {
     NodePoolStatus last = resource.lastStatus();
     Optional<NodePoolStatus.Live> lastLive = Optional.ofNullable(last.live());
     return new NodePoolStatus(
@@ -111,6 +120,7 @@ final class DesiredPool extends DesiredPart<CoralNodePool> {
         summary.lastHandledReconcileAt(),
         claimRecord,
         removal,
+        rollout,
         DeclaredSizes.of(resource.getSpec()).toString(),
         pool.known().map(seen -> seen.report(lastLive)).orElse(lastLive).orElse(null),
         pool.known().map(Pool::operation).orElse(lastOperation).orElse(null),

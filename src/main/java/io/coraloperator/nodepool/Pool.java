@@ -85,6 +85,10 @@ final class Pool {
     cloud.check();
   }
 
+  boolean exists() {
+    return live.get().isPresent();
+  }
+
   Finding ensure() {
     return live.get().map(this::keep).orElseGet(this::create);
   }

@@ -155,6 +155,11 @@ final class PoolOperations {
   }
 
   private Finding.Needed begin(Change.Action action, List<FieldChange> fields, Write write) {
-    return Finding.needed(new Change(action, cloud.title(), fields, () -> last = write.start()));
+    var change = new Change(action, cloud.title(), fields, () -> last = write.start());
+    boolean resize =
+        action == Change.Action.UPDATE
+            && fields.stream()
+                .allMatch(field -> field.path().matches("size|minimum|maximum|tags[.].*"));
+    return Finding.needed(resize ? change.needingNoWave() : change);
   }
 }

@@ -2,7 +2,10 @@ package io.coraloperator.operator;
 
 import io.coraloperator.api.Reported;
 import io.coraloperator.operator.schedule.WorkLimiter;
+import io.coraloperator.operator.watch.Watches;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Namespaced;
+import io.javaoperatorsdk.operator.api.config.ControllerConfigurationOverrider;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.time.Duration;
 import java.util.List;
@@ -10,14 +13,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/**
- * Runs a kind that is only checked and reported on. It has no namespace, so every shard sees it.
- */
+/** Runs a kind that is only checked and reported on. Every shard sees it. */
 public abstract class CheckController<R extends Reported> extends Controller<R> {
   /** The checks of one resource, kept for as long as it exists. */
   public interface Checks<R> {
     /** Gives the time to the next reconcile, or nothing if the resource needs no more. */
     Optional<Duration> run(R resource, ReconcileContext context);
+
+    /** Called once the resource is gone. */
+    default void stop() {}
   }
 
   private record Followed<R>(CheckedResource checked, Checks<R> checks) {}
@@ -32,6 +36,13 @@ public abstract class CheckController<R extends Reported> extends Controller<R> 
   protected abstract Checks<R> follow(CheckedResource checked);
 
   @Override
+  final void select(ControllerConfigurationOverrider<R> config, Watches watches) {
+    if (Namespaced.class.isAssignableFrom(kind()) && !watches.namespaces.isEmpty()) {
+      config.settingNamespaces(watches.namespaces);
+    }
+  }
+
+  @Override
   public final boolean asksForReconcile(R after, R before) {
     return !requests(after).equals(requests(before));
   }
@@ -41,6 +52,7 @@ public abstract class CheckController<R extends Reported> extends Controller<R> 
     return List.of(
         resource.getMetadata().getUid(),
         resource.request(),
+        resource.approvals(),
         resource.getFinalizers(),
         resource.getStatus() == null);
   }
@@ -74,6 +86,11 @@ public abstract class CheckController<R extends Reported> extends Controller<R> 
   }
 
   private void forget(ResourceID id) {
-    Optional.ofNullable(followed.remove(id)).ifPresent(gone -> gone.checked().stop());
+    Optional.ofNullable(followed.remove(id))
+        .ifPresent(
+            gone -> {
+              gone.checked().stop();
+              gone.checks().stop();
+            });
   }
 }

@@ -8,6 +8,8 @@ import io.coraloperator.operator.status.CommonStatus;
 import io.coraloperator.operator.status.Conditions;
 import io.coraloperator.operator.watch.Wakeups;
 import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
+import io.coraloperator.plan.ResourceState;
 import io.coraloperator.plan.Result;
 import io.coraloperator.plan.StaleView;
 import io.coraloperator.plan.Verdict;
@@ -63,12 +65,30 @@ public final class CheckedResource {
       Optional<Problem> waiting,
       Map<String, Problem> warnings,
       Function<CommonStatus, Progress> status) {
-    Reported resource = context.writer().latest();
     List<Result> results = made.stream().flatMap(check -> check.results().stream()).toList();
-    Verdict verdict =
+    report(
+        context,
         waiting
             .map(wait -> new Verdict(wait.reason(), wait.getMessage()))
-            .orElseGet(() -> Verdict.of(results));
+            .orElseGet(() -> Verdict.of(results)),
+        results,
+        warnings,
+        status);
+  }
+
+  /** The same for a kind that comes to its verdict without checks. */
+  public void report(
+      ReconcileContext context, Verdict verdict, Function<CommonStatus, Progress> status) {
+    report(context, verdict, List.of(), Map.of(), status);
+  }
+
+  private void report(
+      ReconcileContext context,
+      Verdict verdict,
+      List<Result> results,
+      Map<String, Problem> warnings,
+      Function<CommonStatus, Progress> status) {
+    Reported resource = context.writer().latest();
     CommonStatus summary =
         new Conditions(resource, context.redactor(), context.now())
             .summarize(verdict, results, warnings);
@@ -82,7 +102,9 @@ public final class CheckedResource {
           .events()
           .post(
               resource,
-              !ready.holds(),
+              !ready.holds()
+                  && verdict.reason() != Reason.PROGRESSING
+                  && verdict.state() != ResourceState.HELD,
               ready.holds() ? Conditions.READY : ready.reason(),
               ready.message());
     }

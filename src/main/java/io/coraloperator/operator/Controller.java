@@ -38,7 +38,7 @@ public abstract class Controller<R extends Reported> implements Reconciler<R> {
   public abstract Optional<Duration> reconcileOnce(R cached, boolean deleted);
 
   /** Narrows the resources that this operator runs. */
-  void select(ControllerConfigurationOverrider<R> config, Watches watches) {}
+  abstract void select(ControllerConfigurationOverrider<R> config, Watches watches);
 
   final void wake(ResourceID id) {
     wakes.propagateEvent(id);

@@ -4,12 +4,15 @@ import io.coraloperator.api.ClaimRecord;
 import io.coraloperator.api.Managed;
 import io.coraloperator.api.ManagedStatus;
 import io.coraloperator.api.RemovalRecord;
+import io.coraloperator.api.RolloutRecord;
 import io.coraloperator.operator.claim.Claim;
 import io.coraloperator.operator.removal.Bursts;
 import io.coraloperator.operator.status.CommonStatus;
+import io.coraloperator.plan.GatedValues;
 import io.coraloperator.plan.Step;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,10 +50,26 @@ public interface DesiredState {
     return List.of();
   }
 
+  /** Whether anything of it exists, so that what follows is no first install. It may read. */
+  boolean isInstalled();
+
+  default Optional<GatedValues> values() {
+    return Optional.empty();
+  }
+
+  /** The version that the cloud has chosen, where the manifest leaves that to it. It may read. */
+  default Optional<String> floatingVersion() {
+    return Optional.empty();
+  }
+
   Claim claim();
 
   Bursts bursts();
 
   /** The whole status: the operator's parts, and the kind's own fields. */
-  ManagedStatus status(CommonStatus summary, ClaimRecord claim, @Nullable RemovalRecord removal);
+  ManagedStatus status(
+      CommonStatus summary,
+      ClaimRecord claim,
+      @Nullable RemovalRecord removal,
+      @Nullable RolloutRecord rollout);
 }

@@ -2,6 +2,7 @@ package io.coraloperator.operator;
 
 import io.coraloperator.api.Api;
 import io.coraloperator.api.Managed;
+import io.coraloperator.operator.gate.RolloutView;
 import io.coraloperator.operator.schedule.ReconcileHistory;
 import io.coraloperator.operator.schedule.WorkLimiter.Urgency;
 import io.coraloperator.operator.watch.Watches;
@@ -13,11 +14,13 @@ import io.javaoperatorsdk.operator.api.reconciler.Constants;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.lang3.ObjectUtils;
 
 /**
  * Runs a kind that manages something on a cluster. The kind says what should exist; this decides
@@ -32,6 +35,8 @@ public abstract class ManagedController<R extends Managed> extends Controller<R>
   }
 
   protected abstract DesiredState desired(R resource, ReconcileContext context);
+
+  protected abstract Optional<RolloutView> rolloutOf(R resource, ReconcileContext context);
 
   protected Controls controls(R resource) {
     return new Controls(List.of(resource));
@@ -136,12 +141,22 @@ public abstract class ManagedController<R extends Managed> extends Controller<R>
     }
     Controls controls = controls(resource);
     context.planning = controls.planning();
-    DesiredState desired = desired(resource, context);
+    var kind =
+        new Reconciliation.Kind() {
+          @Override
+          public DesiredState desired(Managed copy) {
+            return ManagedController.this.desired(kind().cast(copy), context);
+          }
+
+          @Override
+          public Optional<RolloutView> rollout() {
+            return rolloutOf(resource, context);
+          }
+        };
     Optional<Reconciliation.Outcome> outcome = Optional.empty();
     try {
       outcome =
-          new Reconciliation(
-                  resource, desired, controls, context, services, history.undone, settled)
+          new Reconciliation(resource, kind, controls, context, services, history.undone, settled)
               .run();
     } catch (StaleView stale) {
       return Optional.of(history.backoff.afterStaleView());
@@ -155,6 +170,9 @@ public abstract class ManagedController<R extends Managed> extends Controller<R>
                 .reconciled(
                     resource, done.verdict().state(), Duration.between(start, context.now())));
     return outcome.map(
-        done -> history.backoff.next(done.results(), resource.getSpec().checkInterval()));
+        done ->
+            ObjectUtils.min(
+                history.backoff.next(done.results(), resource.getSpec().checkInterval()),
+                done.checkWithin().orElse(ChronoUnit.FOREVER.getDuration())));
   }
 }

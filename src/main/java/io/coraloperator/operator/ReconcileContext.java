@@ -10,14 +10,18 @@ import io.coraloperator.plan.RunContext;
 import io.coraloperator.plan.StoredSecret;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 
 /**
  * One reconcile's access to the management cluster and the clock. Whatever it reads there wakes the
@@ -33,6 +37,10 @@ public final class ReconcileContext implements RunContext {
   private final ResourceWriter writer;
   boolean planning;
   boolean removing;
+  private boolean holding;
+
+  /** Of the Secrets and ConfigMaps that this reconcile has read. */
+  private final Map<Wakeups.Topic, Optional<ObjectMeta>> seen = new ConcurrentHashMap<>();
 
   public ReconcileContext(Services services, Reported resource, Wakeups.Listener listener) {
     this.management = services.management();
@@ -55,6 +63,37 @@ public final class ReconcileContext implements RunContext {
   /** Whether this reconcile works on the resource's removal. */
   public boolean removing() {
     return removing;
+  }
+
+  @Override
+  public boolean holdsChange() {
+    return holding;
+  }
+
+  public <T> T whileHolding(Supplier<T> run) {
+    holding = true;
+    try {
+      return run.get();
+    } finally {
+      holding = false;
+    }
+  }
+
+  /** For the plan of a change that waits, in a reconcile that otherwise applies. */
+  public <T> T whilePlanning(Supplier<T> run) {
+    planning = true;
+    try {
+      return run.get();
+    } finally {
+      planning = false;
+    }
+  }
+
+  /** Of a Secret or ConfigMap as this reconcile first read it. */
+  public Optional<ObjectMeta> metadataOf(
+      Class<? extends HasMetadata> kind, String namespace, String name) {
+    Optional<ObjectMeta> known = seen.get(new Wakeups.Topic(kind, namespace + "/" + name));
+    return known != null ? known : read(kind, namespace, name).map(HasMetadata::getMetadata);
   }
 
   public ResourceWriter writer() {
@@ -98,10 +137,14 @@ public final class ReconcileContext implements RunContext {
   }
 
   private <T extends HasMetadata> Optional<T> read(Class<T> kind, String namespace, String name) {
-    dependOn(new Wakeups.Topic(kind, namespace + "/" + name));
+    var topic = new Wakeups.Topic(kind, namespace + "/" + name);
+    dependOn(topic);
     try {
-      return Optional.ofNullable(
-          management.resources(kind).inNamespace(namespace).withName(name).get());
+      Optional<T> found =
+          Optional.ofNullable(
+              management.resources(kind).inNamespace(namespace).withName(name).get());
+      seen.putIfAbsent(topic, found.map(HasMetadata::getMetadata));
+      return found;
     } catch (KubernetesClientException refused) {
       if (refused.getCode() != 403) {
         throw refused;

@@ -6,7 +6,10 @@ import io.coraloperator.api.Managed;
 import io.coraloperator.api.ManagedStatus;
 import io.coraloperator.api.PlannedChange;
 import io.coraloperator.api.RemovalRecord;
+import io.coraloperator.api.RolloutRecord;
 import io.coraloperator.api.StatusCondition;
+import io.coraloperator.operator.gate.Gate;
+import io.coraloperator.operator.gate.RolloutView;
 import io.coraloperator.operator.removal.Deletion;
 import io.coraloperator.operator.removal.RemovalGate;
 import io.coraloperator.operator.status.CommonStatus;
@@ -29,22 +32,40 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one reconcile of one resource: chooses between suspension, deletion and the desired state,
  * runs the steps, and writes status and events.
  */
-public final class Reconciliation implements StepRunner.Owner {
+public final class Reconciliation implements StepRunner.Owner, Gate.Runs {
   private static final Set<Change.Action> REPAIRS =
       EnumSet.of(Change.Action.CREATE, Change.Action.UPDATE, Change.Action.DELETE);
   private static final String DEPENDENTS = Api.GROUP + "/dependents";
 
   /** What the reconcile came to. */
-  public record Outcome(Verdict verdict, List<Result> results) {}
+  public record Outcome(Verdict verdict, List<Result> results, Optional<Duration> checkWithin) {
+    public Outcome(Verdict verdict, List<Result> results) {
+      this(verdict, results, Optional.empty());
+    }
+
+    /** Asks for the next reconcile to come no later than this. */
+    public Outcome within(Duration time) {
+      return new Outcome(verdict, results, Optional.of(time).filter(Duration::isPositive));
+    }
+  }
+
+  /** What the resource's kind gives one reconcile. */
+  interface Kind {
+    DesiredState desired(Managed resource);
+
+    /** Empty if the resource is in no rollout. */
+    Optional<RolloutView> rollout();
+  }
 
   private final Managed resource;
-  private final DesiredState desired;
+  private final Kind kind;
   private final Controls controls;
   private final ReconcileContext context;
   private final Services services;
@@ -54,18 +75,24 @@ public final class Reconciliation implements StepRunner.Owner {
   /** A change to a resource that was Ready, with nothing new asked of it, repairs drift. */
   private final boolean wasSettled;
 
+  /** While a change waits for its wave, this is for the spec that was last let through. */
+  private DesiredState desired;
+
   private @Nullable RemovalRecord removal;
+  private @Nullable RolloutRecord rollout;
 
   Reconciliation(
       Managed resource,
-      DesiredState desired,
+      Kind kind,
       Controls controls,
       ReconcileContext context,
       Services services,
       UndoneWrites undone,
       boolean wasSettled) {
     this.resource = resource;
-    this.desired = desired;
+    this.kind = kind;
+    this.desired = kind.desired(resource);
+    this.rollout = resource.rollout().orElse(null);
     this.controls = controls;
     this.context = context;
     this.services = services;
@@ -116,8 +143,36 @@ public final class Reconciliation implements StepRunner.Owner {
   }
 
   private Outcome ensure() {
+    if (controls.planning()) {
+      return ensure(UnaryOperator.identity());
+    }
+    Optional<Gate> gate =
+        resource
+            .gated()
+            .flatMap(
+                gated ->
+                    kind.rollout().map(view -> new Gate(resource, gated, view, context, this)));
+    Outcome outcome = gate.map(Gate::run).orElseGet(() -> ensure(UnaryOperator.identity()));
+    rollout = gate.map(Gate::record).orElse(null);
+    return outcome;
+  }
+
+  @Override
+  public DesiredState desired(Managed copy) {
+    return kind.desired(copy);
+  }
+
+  @Override
+  public Outcome apply(DesiredState chosen, UnaryOperator<StepRunner> runner) {
+    desired = chosen;
+    return ensure(runner);
+  }
+
+  private Outcome ensure(UnaryOperator<StepRunner> runner) {
     List<Result> results =
-        new StepRunner(controls.planning(), context.redactor(), this).run(desired.ensure(), undone);
+        runner
+            .apply(new StepRunner(controls.planning(), context.redactor(), this))
+            .run(desired.ensure(), undone);
     undone.review(results);
     Verdict verdict = Verdict.of(results, controls.modeField());
     return new Outcome(
@@ -194,7 +249,7 @@ public final class Reconciliation implements StepRunner.Owner {
         new Conditions(resource, context.redactor(), context.now())
             .summarize(outcome.verdict(), outcome.results());
     ManagedStatus status =
-        desired.status(summary, desired.claim().record(outcome.results()), removal);
+        desired.status(summary, desired.claim().record(outcome.results()), removal, rollout);
     writer.setStatus(
         controls.planning() ? status.withoutProgressSince(resource.getStatus()) : status);
 

@@ -17,6 +17,7 @@ import java.util.function.Function;
  * @param intent differs between two changes of one object that aim at different results. It is
  *     never shown
  * @param partOf the object of the change that brings this one about. It is then only listed
+ * @param ungated whether it needs no wave, even where an edit cannot be told from drift
  */
 public record Change(
     Action action,
@@ -25,7 +26,8 @@ public record Change(
     Runnable write,
     Optional<Drift> drift,
     String intent,
-    Optional<String> partOf) {
+    Optional<String> partOf,
+    boolean ungated) {
 
   /**
    * An edit by someone else, which this change undoes.
@@ -36,20 +38,30 @@ public record Change(
   public record Drift(Optional<String> manager, Function<Set<String>, Optional<Change>> leaving) {}
 
   public Change(Action action, String object, List<FieldChange> fields, Runnable write) {
-    this(action, object, fields, write, Optional.empty(), "", Optional.empty());
+    this(action, object, fields, write, Optional.empty(), "", Optional.empty(), false);
   }
 
   public Change repairing(Drift edit) {
-    return new Change(action, object, fields, write, Optional.of(edit), intent, partOf);
+    return new Change(action, object, fields, write, Optional.of(edit), intent, partOf, ungated);
   }
 
   /** For a change whose fields, being partly hidden, do not say what it aims at. */
   public Change toward(String result) {
-    return new Change(action, object, fields, write, drift, Text.fingerprint(result, 16), partOf);
+    return new Change(
+        action, object, fields, write, drift, Text.fingerprint(result, 16), partOf, ungated);
   }
 
   public Change asPartOf(String whole) {
-    return new Change(action, object, fields, write, drift, intent, Optional.of(whole));
+    return new Change(action, object, fields, write, drift, intent, Optional.of(whole), ungated);
+  }
+
+  public Change needingNoWave() {
+    return new Change(action, object, fields, write, drift, intent, partOf, true);
+  }
+
+  /** Whether it could be part of an edit that has to wait for its wave. */
+  boolean mayBeGated() {
+    return !ungated && drift.isEmpty() && action != Action.RECORD && action != Action.ROLL_BACK;
   }
 
   public static Change create(String object, List<FieldChange> fields, Runnable write) {

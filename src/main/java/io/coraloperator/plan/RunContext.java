@@ -26,6 +26,14 @@ public interface RunContext {
 
   String configMapValue(String namespace, String name, String key);
 
+  /**
+   * Whether a change waits for its wave, so that releases and versions are kept as they are
+   * recorded.
+   */
+  default boolean holdsChange() {
+    return false;
+  }
+
   /** Runs once the run, and any wait that it began, is over. */
   void onClose(Runnable closer);
 }

@@ -55,6 +55,8 @@ public final class StepRunner {
   private final Redactor redactor;
   private final Owner owner;
   private final List<Result> results = new ArrayList<>();
+  private Optional<Finding.Waiting> hold = Optional.empty();
+  private boolean brief;
   private UndoneWrites undone = new UndoneWrites(InstantSource.fixed(Instant.EPOCH));
 
   /** For each step that has run, the step that holds up whatever needs it. */
@@ -69,6 +71,21 @@ public final class StepRunner {
   /** What the steps would come to. Nothing is written. */
   public static List<Result> rehearse(List<Step> steps, Redactor redactor) {
     return new StepRunner(true, redactor, Owner.NONE).run(steps);
+  }
+
+  /**
+   * Makes only the changes that cannot be part of a gated edit. Any other ends its step with this
+   * wait.
+   */
+  public StepRunner holding(Finding.Waiting wait) {
+    hold = Optional.of(wait);
+    return this;
+  }
+
+  /** Plans without what follows from each change, which can take a process to work out. */
+  public StepRunner briefly() {
+    brief = true;
+    return this;
   }
 
   /** Leaves out the writes that another manager keeps undoing. */
@@ -147,6 +164,9 @@ public final class StepRunner {
         yield new Result.Done(step, "");
       }
       case Finding.Needed needed when planning -> plan(step, needed);
+      case Finding.Needed needed
+          when hold.isPresent() && needed.changes().stream().anyMatch(Change::mayBeGated) ->
+          new Result.Waiting(step, hold.get());
       case Finding.Needed needed -> apply(step, needed);
     };
   }
@@ -157,7 +177,9 @@ public final class StepRunner {
     }
     return new Result.Planned(
         step,
-        Stream.concat(visible(needed), visible(needed.later().get())).map(this::shown).toList());
+        Stream.concat(visible(needed), brief ? Stream.empty() : visible(needed.later().get()))
+            .map(this::shown)
+            .toList());
   }
 
   private static Stream<Change> visible(Finding.Needed needed) {

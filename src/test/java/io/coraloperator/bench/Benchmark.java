@@ -240,7 +240,7 @@ abstract class Benchmark extends SandboxTest {
     awaitEach(members, seen -> has(seen, reason));
   }
 
-  private void patch(List<Member> members, String yaml) {
+  void patch(List<Member> members, String yaml) {
     var patch = KubeObject.documents(yaml).getFirst().toString();
     members.forEach(
         member ->

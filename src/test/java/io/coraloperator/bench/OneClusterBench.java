@@ -2,6 +2,7 @@ package io.coraloperator.bench;
 
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.kube.Target;
+import io.coraloperator.waves.Member;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -87,16 +88,17 @@ class OneClusterBench extends Benchmark {
     double apply = change(members, "{mode: Apply}", "Reconciled");
 
     median(30, () -> check(members));
-    var helmRuns = operator().helmRuns().size();
     double asked = median(21, () -> check(members));
+    var helmRuns = operator().helmRuns().size();
+
     double settled = median(21, () -> unaskedCheck(members.getFirst()));
     var mark = traffic.mark();
-    check(members);
+    unaskedCheck(members.getFirst());
 
     report(
         "Check of one settled " + cloud + " cluster",
         "100 ms; %d cloud calls; no write or process".formatted(cloud.equals("EKS") ? 8 : 5),
-        "%.0f ms (%.0f ms when asked for, with its status write); %d cloud calls; %d writes; %d processes",
+        "%.0f ms (%.0f ms when asked for, with its pull and status write); %d cloud calls; %d writes; %d processes",
         settled * 1000,
         asked * 1000,
         traffic.since(mark, CLOUD).size(),

@@ -29,8 +29,15 @@ class GitOpsTest extends SandboxTest {
             object ->
                 object.at("/metadata/name").asText()
                     + " "
-                    + object.at("/spec/agent/chart/version").asText())
-        .containsExactlyInAnyOrder("staging-eu 1.1.0", "prod-eu 1.0.0", "prod-us 1.0.0");
+                    + object.at("/spec/agent/chart/version").asText()
+                    + " "
+                    + object.at("/metadata/labels/env").asText()
+                    + " "
+                    + object.at("/spec/rolloutRef/name").asText())
+        .containsExactlyInAnyOrder(
+            "staging-eu 1.0.0 staging fleet",
+            "prod-eu 1.0.0 prod fleet",
+            "prod-us 1.0.0 prod fleet");
   }
 
   @Test
@@ -39,10 +46,11 @@ class GitOpsTest extends SandboxTest {
 
     var cluster =
         generate(
-            "{nameNormalized: prod, metadata: {annotations: {coral-operator.io/cluster-resource-id: '%s'}}}"
+            "{nameNormalized: prod, metadata: {labels: {env: prod}, annotations: {coral-operator.io/cluster-resource-id: '%s'}}}"
                 .formatted(arn));
 
     assertThat(cluster.at("/metadata/name").asText()).isEqualTo("prod");
+    assertThat(cluster.at("/metadata/labels/env").asText()).isEqualTo("prod");
     assertThat(cluster.at("/spec/clusterResourceId").asText()).isEqualTo(arn);
     assertThat(cluster.at("/spec/agent/connectTokenSecretRef/name").asText())
         .isEqualTo("prod-token");

@@ -40,6 +40,7 @@ class MonitoringIT extends EksSandboxTest {
     try (var prometheus = startPrometheus()) {
       traffic.on(calling("DescribeCluster")).times(1).answer(AwsError.throttled("eks").from("eks"));
       aws.deny("iam:CreateRole");
+      applyCoral("CoralRollout", "fleet", "waves: [{name: all}]");
       awaitReason(declare(""), "CloudAccessDenied");
       prometheus.awaitStarted(() -> !query("up == 1").isEmpty());
 

@@ -102,7 +102,12 @@ class OperatorChartTest extends SandboxTest {
         Stream.of("coralaccounts", "coraladdons", "coralclusters", "coralnodepools")
             .map(kind -> kind + ".coral-operator.io")
             .toList();
-    var everywhere = new ArrayList<>(List.of("namespaces [] [] [get list watch]"));
+    var everywhere =
+        new ArrayList<>(
+            List.of(
+                "namespaces [] [] [get list watch]",
+                "coralrollouts.coral-operator.io [] [] [get list watch]",
+                "coralrollouts.coral-operator.io/status [] [] [patch]"));
     for (var kind : kinds) {
       everywhere.add(kind + " [] [] [get list watch patch]");
       everywhere.add(kind + "/status [] [] [patch]");

@@ -7,6 +7,7 @@ import io.coraloperator.api.ManagedStatus;
 import io.coraloperator.api.PlannedChange;
 import io.coraloperator.api.ReleaseRecord;
 import io.coraloperator.api.RemovalRecord;
+import io.coraloperator.api.RolloutRecord;
 import io.coraloperator.api.StatusCondition;
 import io.fabric8.generator.annotation.Required;
 import java.util.List;
@@ -21,6 +22,7 @@ public record AddonStatus(
     @Nullable String lastHandledReconcileAt,
     @Nullable ClaimRecord claim,
     @Nullable RemovalRecord removal,
+    @Nullable RolloutRecord rollout,
     @JsonPropertyDescription("Which add-on this is.") @Nullable String addon,
     @JsonPropertyDescription("The installed version of the chart or of the managed add-on.")
         @Nullable String version,
@@ -42,7 +44,7 @@ public record AddonStatus(
   public static final AddonStatus NONE =
       new AddonStatus(
           null, null, null, null, null, null, null, null, null, null, null, null, null, null, null,
-          null);
+          null, null);
 
   @Override
   public boolean showsWork() {

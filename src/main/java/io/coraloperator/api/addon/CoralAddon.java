@@ -6,12 +6,15 @@ import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.coraloperator.api.Api;
 import io.coraloperator.api.ClusterPart;
+import io.coraloperator.api.Gated;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Categories;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Version;
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One add-on of a CoralCluster. */
@@ -66,5 +69,30 @@ public class CoralAddon extends CustomResource<AddonSpec, AddonStatus> implement
   @Override
   public String finalizer() {
     return FINALIZER;
+  }
+
+  @Override
+  public Optional<Gated> gated() {
+    AddonSpec spec = getSpec();
+    Optional<AddonChart> chart = Optional.ofNullable(spec.chart());
+    String subject =
+        chart.map(AddonChart::name).filter(_ -> spec.helm() != null).orElseGet(spec::addonName);
+    Optional<String> version =
+        chart
+            .map(AddonChart::version)
+            .or(
+                () ->
+                    Optional.ofNullable(spec.managed())
+                        .map(ManagedAddonSpec::version)
+                        .filter(asked -> !asked.matches("default|latest")));
+    return Optional.of(
+        new Gated(
+            "add-on " + subject,
+            version.map(exact -> chart.map(AddonChart::name).orElse(subject) + " " + exact),
+            requireNonNullElse(spec.valuesFrom(), List.of()),
+            List.of("/chart/pullSecretRef", "/ignoreDrift", "/values", "/valuesFrom"),
+            spec.managed() == null ? "/chart/version" : "/managed/version",
+            List.of(),
+            false));
   }
 }

@@ -55,6 +55,9 @@ public record ClusterSpec(
         @Nullable AgentSpec agent,
     @JsonPropertyDescription("The agent's identity on EKS.") @Nullable EksOptions eks,
     @JsonPropertyDescription("The agent's identity on AKS.") @Nullable AksOptions aks,
+    @JsonPropertyDescription(
+            "A CoralRollout in this namespace, which then gates changes to the agent, add-ons and pools of this cluster.")
+        @Nullable NameRef rolloutRef,
     Mode mode,
     boolean suspend,
     @JsonPropertyDescription(

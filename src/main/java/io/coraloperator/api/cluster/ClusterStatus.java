@@ -7,6 +7,7 @@ import io.coraloperator.api.ManagedStatus;
 import io.coraloperator.api.PlannedChange;
 import io.coraloperator.api.ReleaseRecord;
 import io.coraloperator.api.RemovalRecord;
+import io.coraloperator.api.RolloutRecord;
 import io.coraloperator.api.StatusCondition;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ public record ClusterStatus(
     @Nullable String lastHandledReconcileAt,
     @Nullable ClaimRecord claim,
     @Nullable RemovalRecord removal,
+    @Nullable RolloutRecord rollout,
     @JsonPropertyDescription("EKS, AKS, OKE, or None for a cluster with no clusterResourceId.")
         @Nullable String cloud,
     @JsonPropertyDescription("The API server that the operator last reached.")
@@ -48,7 +50,7 @@ public record ClusterStatus(
   public static final ClusterStatus NONE =
       new ClusterStatus(
           null, null, null, null, null, null, null, null, null, null, null, null, null, null, null,
-          null, null, null);
+          null, null, null, null);
 
   @Override
   public boolean showsWork() {
@@ -65,6 +67,7 @@ public record ClusterStatus(
         lastHandledReconcileAt,
         claim,
         removal,
+        rollout,
         cloud,
         endpoint,
         kubernetesVersion,

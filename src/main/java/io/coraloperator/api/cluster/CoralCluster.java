@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.coraloperator.api.Api;
+import io.coraloperator.api.Gated;
 import io.coraloperator.api.Managed;
 import io.coraloperator.api.RemovalRecord;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
@@ -13,6 +14,7 @@ import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Categories;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Version;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -87,5 +89,31 @@ public class CoralCluster extends CustomResource<ClusterSpec, ClusterStatus> imp
   @Override
   public boolean leaving() {
     return isMarkedForDeletion() || getSpec().agent() == null;
+  }
+
+  @Override
+  public Optional<Gated> gated() {
+    return Optional.ofNullable(getSpec().agent())
+        .map(
+            agent ->
+                new Gated(
+                    "agent",
+                    Optional.of(agent.chart().name() + " " + agent.chart().version()),
+                    agent.valuesFrom(),
+                    List.of(
+                        "/clusterResourceId",
+                        "/accountRef",
+                        "/kubeconfigSecretRef",
+                        "/rolloutRef",
+                        "/agent/connectTokenSecretRef",
+                        "/agent/chart/pullSecretRef",
+                        "/agent/ignoreDrift",
+                        "/agent/values",
+                        "/agent/valuesFrom"),
+                    "/agent/chart/version",
+                    Boolean.FALSE.equals(agent.lowerMinimums())
+                        ? List.of("/agent/lowerMinimums")
+                        : List.of(),
+                    false));
   }
 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.coraloperator.api.Api;
 import io.coraloperator.api.ClusterPart;
+import io.coraloperator.api.Gated;
 import io.coraloperator.api.StatusCondition;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import io.fabric8.generator.annotation.Required;
@@ -13,6 +14,8 @@ import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Categories;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Version;
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One node pool of a CoralCluster. */
@@ -88,5 +91,18 @@ public class CoralNodePool extends CustomResource<NodePoolSpec, NodePoolStatus>
   @Override
   public String finalizer() {
     return FINALIZER;
+  }
+
+  @Override
+  public Optional<Gated> gated() {
+    return Optional.of(
+        new Gated(
+            "pools",
+            Optional.empty(),
+            List.of(),
+            List.of("/size", "/autoscaling", "/ignoreSizeDrift"),
+            "",
+            List.of(),
+            true));
   }
 }

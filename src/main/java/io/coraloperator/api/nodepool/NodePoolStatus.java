@@ -7,6 +7,7 @@ import io.coraloperator.api.ClaimRecord;
 import io.coraloperator.api.ManagedStatus;
 import io.coraloperator.api.PlannedChange;
 import io.coraloperator.api.RemovalRecord;
+import io.coraloperator.api.RolloutRecord;
 import io.coraloperator.api.StatusCondition;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ public record NodePoolStatus(
     @Nullable String lastHandledReconcileAt,
     @Nullable ClaimRecord claim,
     @Nullable RemovalRecord removal,
+    @Nullable RolloutRecord rollout,
     @JsonPropertyDescription("The manifest's size, such as 3, or its bounds, such as 4-12.")
         @Nullable String declaredSize,
     @JsonPropertyDescription("The pool as its cloud last reported it.") @Nullable Live live,
@@ -31,7 +33,7 @@ public record NodePoolStatus(
     implements ManagedStatus {
 
   public static final NodePoolStatus NONE =
-      new NodePoolStatus(null, null, null, null, null, null, null, null, null, null);
+      new NodePoolStatus(null, null, null, null, null, null, null, null, null, null, null);
 
   @Override
   public boolean showsWork() {

@@ -125,6 +125,13 @@ public final class PlainObjects implements Addon {
   }
 
   @Override
+  public boolean isInstalled() {
+    return declared.stream()
+            .anyMatch(object -> context.live().get(ObjectId.of(object, "")).isPresent())
+        || !context.live().list(kind, ADDON + "=" + context.addonName(), _ -> true).isEmpty();
+  }
+
+  @Override
   public Optional<String> conflictCure() {
     return Optional.of(
         "A cluster has one such resource. Merge the entries into one before deleting the other: the one that remains removes what it does not list.");

@@ -9,6 +9,7 @@ import io.coraloperator.plan.Lazy;
 import io.coraloperator.support.Text;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -22,23 +23,41 @@ public final class ReleaseValues {
   private final Lazy<ObjectNode> own;
   private final Lazy<Values> declared;
   private final Lazy<Boolean> hidden;
+  private final BiFunction<Values, Supplier<ObjectNode>, Values> carry;
 
-  /** {@code combine} lays the operator's values over or under the user's. */
+  /**
+   * @param combine lays the operator's values over or under the user's
+   * @param carry gives a revision's values those of the operator's that may not wait for a wave
+   */
   public ReleaseValues(
       Release release,
       ValueSources sources,
       Supplier<ObjectNode> own,
-      Function<ObjectNode, Values> combine) {
+      Function<ObjectNode, Values> combine,
+      BiFunction<Values, Supplier<ObjectNode>, Values> carry) {
     this.release = release;
     this.sources = sources;
+    this.carry = carry;
     this.own = new Lazy<>(own);
+    this.declared = new Lazy<>(() -> combine.apply(this.own.get()));
     this.hidden =
         new Lazy<>(
             () -> {
               sources.hideSecrets();
               return true;
             });
-    this.declared = new Lazy<>(() -> combine.apply(this.own.get()));
+  }
+
+  public ReleaseValues(
+      Release release,
+      ValueSources sources,
+      Supplier<ObjectNode> own,
+      Function<ObjectNode, Values> combine) {
+    this(release, sources, own, combine, (recorded, _) -> recorded);
+  }
+
+  public ValueSources sources() {
+    return sources;
   }
 
   /** The values as they are declared, with their files. */
@@ -46,21 +65,27 @@ public final class ReleaseValues {
     return declared.get();
   }
 
+  /** The same, but while a change waits for its wave, those on record. */
+  public Values wanted() {
+    return release.kept().map(kept -> carry.apply(kept.values(), own)).orElseGet(declared);
+  }
+
   /**
    * Whether the user's values are those of the current revision, and so have passed their checks.
    */
   public boolean sourcesAreRecorded() {
-    return release
-        .current()
-        .flatMap(this::markOn)
-        .filter(mark -> mark.contains(sources.fingerprint()))
-        .isPresent();
+    return release.kept().isPresent()
+        || release
+            .current()
+            .flatMap(this::markOn)
+            .filter(mark -> mark.contains(sources.fingerprint()))
+            .isPresent();
   }
 
   /** Refuses what cannot be read or combined, unless the current revision has just that. */
   public void check() {
     if (release.current().filter(this::isMarked).isEmpty()) {
-      var _ = declared();
+      var _ = wanted();
     }
   }
 
@@ -69,30 +94,32 @@ public final class ReleaseValues {
   }
 
   public List<FieldChange> changesFrom(Revision revision) {
-    return declared().changesFrom(revision.values(), revision.madeByOperator());
+    return wanted().changesFrom(revision.values(), revision.madeByOperator());
   }
 
   /**
    * The value of {@link Mark#VALUES}. Helm copies labels to later revisions, so it names its own.
    */
   public String mark(int revision) {
-    return revision
-        + "."
-        + sources.fingerprint()
-        + "."
-        + Text.fingerprint(own.get().toString(), 20);
+    return release.kept().isPresent()
+        ? "kept"
+        : revision + "." + sources.fingerprint() + "." + Text.fingerprint(own.get().toString(), 20);
   }
 
   /** What spares later reconciles the reading of files whose values this revision has. */
   public Optional<String> missingMark(Revision revision) {
     // With the mark, the record alone says which values to hide.
-    return !sources.hasFiles() || isMarked(revision) || !revision.hidesAllOf(declared())
+    return release.kept().isPresent()
+            || !sources.hasFiles()
+            || isMarked(revision)
+            || !revision.hidesAllOf(declared())
         ? Optional.empty()
         : Optional.of(mark(revision.number()));
   }
 
   private boolean isMarked(Revision revision) {
-    return markOn(revision).filter(mark(revision.number())::equals).isPresent();
+    return release.kept().isEmpty()
+        && markOn(revision).filter(mark(revision.number())::equals).isPresent();
   }
 
   private Optional<String> markOn(Revision revision) {

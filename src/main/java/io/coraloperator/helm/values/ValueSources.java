@@ -1,10 +1,13 @@
 package io.coraloperator.helm.values;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.InlineValues;
 import io.coraloperator.api.ValuesSource;
 import io.coraloperator.helm.Helm;
+import io.coraloperator.plan.GatedValues;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.MemoryBudget;
 import io.coraloperator.plan.Problem;
@@ -17,20 +20,28 @@ import io.coraloperator.yaml.Allowance;
 import io.coraloperator.yaml.Yaml;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The user's values: the files of valuesFrom in order, then those in the manifest. Helm reads the
  * files.
  */
-public final class ValueSources {
-  private record File(String text, boolean secret, String where) {}
+public final class ValueSources implements GatedValues {
+  private record File(String text, boolean secret, String name, String where) {}
 
   private final Helm helm;
   private final Redactor redactor;
   private final @Nullable InlineValues inline;
   private final Lazy<List<File>> files;
-  private final Lazy<Values> values = new Lazy<>(this::parse);
+
+  /** One for each file, and then one for the values in the manifest. */
+  private final Lazy<List<Values>> layers = new Lazy<>(this::parse);
+
+  private final Lazy<Values> values = new Lazy<>(this::join);
 
   public ValueSources(
       List<ValuesSource> sources,
@@ -53,6 +64,32 @@ public final class ValueSources {
   /** May start a helm process for each file whose text has not been read lately. */
   public Values read() {
     return values.get();
+  }
+
+  @Override
+  public void fetch() {
+    files.get();
+  }
+
+  @Override
+  public Map<String, String> byName(UnaryOperator<String> saltOfSecret) {
+    Values all = read();
+    return all.leaves().stream()
+        .collect(
+            Collectors.toMap(
+                path -> "values." + Values.name(path),
+                path -> salt(path, saltOfSecret) + all.at(path),
+                String::concat));
+  }
+
+  private String salt(List<String> path, UnaryOperator<String> saltOfSecret) {
+    return IntStream.range(0, files.get().size())
+        .filter(
+            index ->
+                files.get().get(index).secret()
+                    && !layers.get().get(index).at(path).isMissingNode())
+        .mapToObj(index -> saltOfSecret.apply(files.get().get(index).name()))
+        .collect(joining());
   }
 
   /** Changes with any edit, a comment's too. It needs no process. */
@@ -92,22 +129,26 @@ public final class ValueSources {
         "The key %s of %s %s/%s"
             .formatted(source.key(), secret ? "Secret" : "ConfigMap", namespace, source.name());
     MemoryBudget.reserve((long) text.length() * 2, where, Reason.INVALID_VALUES);
-    return new File(text, secret, where);
+    return new File(text, secret, source.name(), where);
   }
 
-  private Values parse() {
+  private List<Values> parse() {
     Allowance allowance = allowance();
-    List<Values> layers = new ArrayList<>();
+    List<Values> parsed = new ArrayList<>();
     for (File file : files.get()) {
       Yaml.limitAliases(file.text(), file.where(), allowance());
       ObjectNode tree = build(helm.readValues(file.text(), file.where()), file.where(), allowance);
-      layers.add(
+      parsed.add(
           (file.secret() ? Values.secret(tree, redactor) : Values.of(tree)).from(file.text()));
     }
     if (inline != null) {
-      layers.add(Values.of(build(inline, "The field values", allowance)));
+      parsed.add(Values.of(build(inline, "The field values", allowance)));
     }
-    Values all = Values.join(layers);
+    return parsed;
+  }
+
+  private Values join() {
+    Values all = Values.join(layers.get());
     Values.requireNameable(
         all.tree(), Values.MOST_NAME_MEBIBYTES, "The set of values", Reason.INVALID_VALUES);
     // Comparing and writing them takes about as much again as reading did.

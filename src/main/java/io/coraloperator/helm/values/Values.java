@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.FieldChange;
+import io.coraloperator.kube.diff.Fields;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.Redactor;
@@ -126,6 +127,18 @@ public final class Values {
   /** The path of every value that is not itself a mapping. */
   public Set<List<String>> paths() {
     return paths(node -> !node.isObject());
+  }
+
+  /** The same, with the empty mappings. */
+  Set<List<String>> leaves() {
+    return tree.isEmpty() ? Set.of() : paths(node -> !node.isObject() || node.isEmpty());
+  }
+
+  /** A copy that lacks these paths. */
+  public Values without(List<List<String>> paths) {
+    ObjectNode rest = tree.deepCopy();
+    paths.forEach(path -> Fields.remove(rest, path));
+    return new Values(rest, secret);
   }
 
   public boolean isSecret(List<String> path) {

@@ -8,7 +8,9 @@ import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 
 /** Every object of one kind in the management cluster, whichever operator runs it. */
 public final class ResourceCache<T extends HasMetadata> {
@@ -54,9 +56,41 @@ public final class ResourceCache<T extends HasMetadata> {
     return informer.getStore().list();
   }
 
+  public List<T> inNamespace(String namespace) {
+    synchronized (informer.getIndexer()) {
+      return informer.getIndexer().byIndex(Cache.NAMESPACE_INDEX, namespace);
+    }
+  }
+
+  /** What a reconcile depends on to be woken by this key or signal. */
+  public Wakeups.Topic topic(String key) {
+    return new Wakeups.Topic(kind, key);
+  }
+
+  /** An object that appears has nothing before, and one that goes nothing after. */
+  void onChange(BiConsumer<Optional<T>, Optional<T>> listener) {
+    informer.addEventHandler(
+        new ResourceEventHandler<>() {
+          @Override
+          public void onAdd(T object) {
+            listener.accept(Optional.empty(), Optional.of(object));
+          }
+
+          @Override
+          public void onUpdate(T before, T after) {
+            listener.accept(Optional.of(before), Optional.of(after));
+          }
+
+          @Override
+          public void onDelete(T object, boolean finalStateUnknown) {
+            listener.accept(Optional.of(object), Optional.empty());
+          }
+        });
+  }
+
   /** The objects with this key. The reconcile's resource is woken when they change. */
   public List<T> find(ReconcileContext context, String key) {
-    context.dependOn(new Wakeups.Topic(kind, key));
+    context.dependOn(topic(key));
     return peek(key);
   }
 

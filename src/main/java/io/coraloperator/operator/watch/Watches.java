@@ -2,6 +2,7 @@ package io.coraloperator.operator.watch;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.coraloperator.operator.ReconcileContext;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -18,6 +19,7 @@ import jakarta.inject.Singleton;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -140,6 +142,37 @@ public final class Watches {
                 object.getFinalizers().isEmpty(),
                 keysOf.apply(object)));
     return new ResourceCache<>(kind, informer);
+  }
+
+  /**
+   * Wakes those who listen to one of an object's signals when its value changes, and nobody else.
+   */
+  public <T extends HasMetadata> void signal(
+      ResourceCache<T> cache, Function<T, Map<String, Object>> signalsOf) {
+    cache.onChange(
+        (before, after) -> {
+          Map<String, Object> old = before.map(signalsOf).orElse(Map.of());
+          Map<String, Object> now = after.map(signalsOf).orElse(Map.of());
+          Stream.concat(old.keySet().stream(), now.keySet().stream())
+              .distinct()
+              .filter(key -> !Objects.equals(old.get(key), now.get(key)))
+              .forEach(key -> wakeups.publish(cache.topic(key), ""));
+        });
+  }
+
+  /**
+   * The resource version of a Secret or ConfigMap, as the watch has it. The reconcile's resource is
+   * woken when it changes.
+   */
+  public Optional<String> versionOf(
+      Class<? extends HasMetadata> kind, String namespace, String name, ReconcileContext context) {
+    context.dependOn(new Wakeups.Topic(kind, namespace + "/" + name));
+    return informers.stream()
+        .filter(informer -> informer.getApiTypeClass() == kind)
+        .flatMap(
+            informer -> Stream.ofNullable(informer.getStore().getByKey(namespace + "/" + name)))
+        .map(object -> object.getMetadata().getResourceVersion())
+        .findFirst();
   }
 
   /** Wakes the readers of an object that has no namespace when its deletion begins. */

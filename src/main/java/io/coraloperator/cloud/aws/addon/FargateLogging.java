@@ -168,6 +168,11 @@ final class FargateLogging implements Addon {
   }
 
   @Override
+  public boolean isInstalled() {
+    return context.live().get(CONFIG).isPresent();
+  }
+
+  @Override
   public void report(AddonOutputs outputs) {
     outputs.executionRoleArns = granted.known();
   }

@@ -13,6 +13,7 @@ import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Read;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.Step;
 import io.coraloperator.plan.Steps;
@@ -82,6 +83,22 @@ final class ManagedAddon implements Addon {
   }
 
   @Override
+  public boolean isInstalled() {
+    return live.get().isPresent();
+  }
+
+  @Override
+  public Optional<String> floatingVersion() {
+    if (!List.of("default", "latest").contains(String.valueOf(spec.version()))) {
+      return Optional.empty();
+    }
+    // The steps report a failure, which is no change.
+    return Read.of(wanted) instanceof Read.Found(EksAddon.Settings found)
+        ? Optional.of(found.version())
+        : Optional.ofNullable(context.resource().lastStatus().resolvedVersion());
+  }
+
+  @Override
   public void report(AddonOutputs outputs) {
     outputs.lastRequest = lastRequest.orElse(null);
     wanted.known().ifPresent(known -> outputs.resolvedVersion = known.version());
@@ -135,7 +152,9 @@ final class ManagedAddon implements Addon {
     // With no request on record, a failure that EKS shows may be the operator's own.
     boolean tried =
         lastRequest
-            .map(request -> request.fingerprint().equals(fingerprint()))
+            .map(
+                request ->
+                    context.run().holdsChange() || request.fingerprint().equals(fingerprint()))
             .orElseGet(() -> !context.resource().newlyAsked());
     if (found.status().equals("CREATE_FAILED")) {
       if (found.madeByOperator() && found.metSilentWebhook()) {

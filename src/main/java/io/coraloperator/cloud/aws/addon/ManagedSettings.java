@@ -48,7 +48,11 @@ final class ManagedSettings {
     this.live = live;
     String resolved =
         live.map(found -> found.settings().version())
-            .filter(current -> spec.version() == null || current.equals(spec.version()))
+            .filter(
+                current ->
+                    spec.version() == null
+                        || context.run().holdsChange()
+                        || current.equals(spec.version()))
             .orElseGet(() -> resolve(spec, api));
     version = resolved;
     terms = new Lazy<>(() -> api.terms(resolved));

@@ -1,0 +1,17 @@
+# Lets a change through the fleet wave by wave, and halts when it breaks. A CoralCluster joins with
+# `rolloutRef: {name: fleet}`, and its labels decide its wave.
+apiVersion: coral-operator.io/v1alpha1
+kind: CoralRollout
+metadata:
+  name: fleet
+  namespace: fleet
+spec:
+  waves:  # a cluster is in the first that matches, and the others form a last wave
+    - name: staging
+      selector:
+        matchLabels: {env: staging}
+      soak: 1h
+    - name: prod
+      selector:
+        matchLabels: {env: prod}
+      maxConcurrent: 25%

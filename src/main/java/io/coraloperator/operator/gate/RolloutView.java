@@ -1,0 +1,23 @@
+package io.coraloperator.operator.gate;
+
+import io.coraloperator.api.rollout.RolloutSpec;
+import io.coraloperator.api.rollout.RolloutStatus;
+import io.coraloperator.waves.Membership;
+import java.util.Optional;
+
+/** What a member can see of its rollout. Reading it wakes the member when that changes. */
+public interface RolloutView extends Membership.Permit {
+  String name();
+
+  /** Empty while the rollout does not exist. */
+  Optional<RolloutSpec> spec();
+
+  /** By the cluster's labels. */
+  Optional<String> wave();
+
+  /** Whether the rollout's spec cannot be followed. */
+  Optional<String> refusal();
+
+  /** Empty while a change waits only for its turn. */
+  Optional<RolloutStatus.Hold> hold(String wave, String change);
+}
