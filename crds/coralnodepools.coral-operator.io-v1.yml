@@ -664,6 +664,13 @@ spec:
                         description: "Whether the member was broken before, so that\
                           \ a failure is not this change's."
                         type: "boolean"
+                      follows:
+                        description: "The last few changes that it ran before, each\
+                          \ as its name and a fingerprint of the inputs that it started\
+                          \ from."
+                        items:
+                          type: "string"
+                        type: "array"
                       from:
                         description: "The inputs that it started from. Unset, they\
                           \ are not known."
@@ -698,6 +705,7 @@ spec:
                     - "Busy"
                     - "Contested"
                     - "Healthy"
+                    - "Retrying"
                     - "Unhealthy"
                     - "Unreachable"
                     type: "string"
@@ -721,6 +729,23 @@ spec:
                           \ exact version."
                         type: "string"
                     type: "object"
+                  left:
+                    description: "The changes that it has left unfinished since it\
+                      \ last finished one."
+                    properties:
+                      at:
+                        description: "When it left the latest."
+                        type: "string"
+                      changes:
+                        description: "Their names, the latest first."
+                        items:
+                          type: "string"
+                        type: "array"
+                      withdrawn:
+                        description: "Whether that was reverted, or replaced after\
+                          \ it had started."
+                        type: "boolean"
+                    type: "object"
                   name:
                     description: "The CoralRollout. A waiting change stays with it,\
                       \ whatever rolloutRef becomes."
@@ -731,16 +756,6 @@ spec:
                     items:
                       type: "string"
                     type: "array"
-                  reverted:
-                    description: "The unfinished change that it has last taken back."
-                    properties:
-                      at:
-                        description: "When."
-                        type: "string"
-                      change:
-                        description: "Its name."
-                        type: "string"
-                    type: "object"
                   since:
                     description: "Since when that has been so."
                     type: "string"

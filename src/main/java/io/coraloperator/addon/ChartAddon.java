@@ -47,8 +47,7 @@ final class ChartAddon implements Addon {
                   declared
                       .heldBecause()
                       .ifPresentOrElse(
-                          note ->
-                              following.add(new Step("the Helm release", () -> Finding.fine(note))),
+                          note -> following.add(Step.leftToOthers("the Helm release", note)),
                           () -> install(following, declared.chart()));
                 })
             .needs(held));

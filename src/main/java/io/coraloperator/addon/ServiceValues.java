@@ -13,6 +13,7 @@ import io.coraloperator.helm.values.ValueSources;
 import io.coraloperator.helm.values.Values;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Read;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.yaml.Yaml;
 import java.util.List;
@@ -48,7 +49,16 @@ final class ServiceValues {
               affinity(service, cloud, typed);
               return typed.node();
             },
-            typed -> Values.of(typed).overlay(joinFlags(typed, free.get())));
+            typed -> Values.of(typed).overlay(joinFlags(typed, free.get())),
+            (recorded, typed) ->
+                cloud
+                    .valueOfPools()
+                    .filter(
+                        key ->
+                            !(Read.of(free) instanceof Read.Found(Values users)
+                                && users.tree().has(key)))
+                    .map(key -> recorded.with(key, typed.get().path(key)))
+                    .orElse(recorded));
   }
 
   /** Whether a value of an existing release is declared. A default that differs from it is not. */

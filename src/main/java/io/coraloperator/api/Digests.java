@@ -57,6 +57,13 @@ public record Digests(SortedMap<String, String> byKey) {
         .allMatch(edit -> byKey.getOrDefault(edit.getKey(), REMOVED).equals(edit.getValue()));
   }
 
+  /**
+   * Of these edits, the likeliest cause of a failure: a new version, whatever else came with it.
+   */
+  public Digests blamed() {
+    return sets(VERSION) ? only(VERSION) : this;
+  }
+
   public boolean sets(String name) {
     return !byKey.getOrDefault(key(name), REMOVED).equals(REMOVED);
   }

@@ -28,8 +28,8 @@ public record RolloutRecord(
     @JsonPropertyDescription("Since when that has been so.") String since,
     @JsonPropertyDescription("The last few versions that it has run for a whole soak.")
         @Nullable List<String> provedVersions,
-    @JsonPropertyDescription("The unfinished change that it has last taken back.")
-        @Nullable Reverted reverted) {
+    @JsonPropertyDescription("The changes that it has left unfinished since it last finished one.")
+        @Nullable Left left) {
 
   /** The way of a change through one member. */
   public enum State {
@@ -53,6 +53,8 @@ public record RolloutRecord(
     HEALTHY,
     @JsonProperty("Busy")
     BUSY,
+    @JsonProperty("Retrying")
+    RETRYING,
     @JsonProperty("Unhealthy")
     UNHEALTHY,
     @JsonProperty("Unreachable")
@@ -101,22 +103,38 @@ public record RolloutRecord(
               "Whether the member was broken before, so that a failure is not this change's.")
           boolean brokenBefore,
       @JsonPropertyDescription("The change that it takes back exactly, if any.")
-          @Nullable String undoes) {
+          @Nullable String undoes,
+      @JsonPropertyDescription(
+              "The last few changes that it ran before, each as its name and a fingerprint of the inputs that it started from.")
+          @Nullable List<String> follows) {
     public Change with(@Nullable String inWave, boolean broken) {
-      return new Change(id, summary, inWave, seenAt, from, fromProved, overtook, broken, undoes);
+      return new Change(
+          id, summary, inWave, seenAt, from, fromProved, overtook, broken, undoes, follows);
+    }
+
+    public Change startingFrom(String other) {
+      return new Change(
+          id, summary, wave, seenAt, other, fromProved, overtook, brokenBefore, undoes, follows);
     }
   }
 
-  /** A change that was taken back. */
-  public record Reverted(
-      @JsonPropertyDescription("Its name.") String change,
-      @JsonPropertyDescription("When.") String at) {}
+  /** Changes that were taken back or overtaken. */
+  public record Left(
+      @JsonPropertyDescription("Their names, the latest first.") List<String> changes,
+      @JsonPropertyDescription("When it left the latest.") String at,
+      @JsonPropertyDescription("Whether that was reverted, or replaced after it had started.")
+          boolean withdrawn) {}
 
   /** What its latest change has set or removed. */
   public Digests edits() {
     return inputs
         .parsed()
         .since(Digests.parse(Optional.ofNullable(change).map(Change::from).orElse("")));
+  }
+
+  /** The wave of its unfinished change. */
+  public Optional<String> keptWave() {
+    return Optional.ofNullable(change).filter(_ -> state != State.DONE).map(Change::wave);
   }
 
   public List<String> versions() {

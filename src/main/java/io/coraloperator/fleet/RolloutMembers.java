@@ -114,11 +114,10 @@ public final class RolloutMembers {
                             .equals(requireNonNullElse(inputs.sources(), List.of())))
             .isPresent();
     String wave =
-        record
-            .filter(found -> found.state() != RolloutRecord.State.DONE)
-            .map(RolloutRecord::change)
-            .map(RolloutRecord.Change::wave)
-            .orElseGet(() -> waveOf(cluster, rollout));
+        rollout
+            .getSpec()
+            .waveOf(record.flatMap(RolloutRecord::keptWave), cluster.getMetadata().getLabels())
+            .name();
 
     Controls controls = fleet.controls(resource);
     // One that cannot even read its inputs would otherwise hold up the fleet for as long as that

@@ -13,6 +13,7 @@ import io.coraloperator.api.cluster.CoralCluster;
 import io.coraloperator.api.rollout.CoralRollout;
 import io.coraloperator.api.rollout.RolloutSpec;
 import io.coraloperator.api.rollout.RolloutStatus;
+import io.coraloperator.api.rollout.Wave;
 import io.coraloperator.operator.ReconcileContext;
 import io.coraloperator.operator.gate.RolloutView;
 import io.coraloperator.operator.status.Conditions;
@@ -134,10 +135,10 @@ public final class Rollouts {
     }
 
     @Override
-    public Optional<String> wave() {
+    public Optional<Wave> wave(Optional<String> kept) {
       return spec()
           .flatMap(
-              spec -> cluster.map(found -> spec.waveOf(found.getMetadata().getLabels()).name()));
+              spec -> cluster.map(found -> spec.waveOf(kept, found.getMetadata().getLabels())));
     }
 
     @Override
@@ -171,11 +172,11 @@ public final class Rollouts {
     /** Status lists only a few holds, and another change of the wave is likely to have the same. */
     @Override
     public Optional<RolloutStatus.Hold> hold(String wave, String change) {
-      String listed = spec().map(spec -> spec.named(wave).name()).orElse(wave);
+
       List<RolloutStatus.Hold> holds =
-          subject("holds " + subject + " " + listed).stream()
+          subject("holds " + subject + " " + wave).stream()
               .flatMap(found -> found.waves().stream())
-              .filter(found -> found.name().equals(listed))
+              .filter(found -> found.name().equals(wave))
               .flatMap(found -> Stream.ofNullable(found.holds()))
               .flatMap(List::stream)
               .toList();

@@ -127,6 +127,10 @@ public final class Release implements UpgradeDecision.Past {
     return context.holdsChange() ? good() : Optional.empty();
   }
 
+  boolean hasNothingToKeep() {
+    return context.holdsChange() && good().isEmpty();
+  }
+
   public ReleaseName name() {
     return name.get();
   }

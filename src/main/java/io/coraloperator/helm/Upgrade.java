@@ -123,6 +123,13 @@ public final class Upgrade {
   }
 
   private Finding deploy(Optional<Revision> current) {
+    if (release.hasNothingToKeep()) {
+      throw new StillWaiting(
+          Finding.waiting("%s is installed once its change may start.".formatted(release.name()))
+              .because(Reason.WAITING_FOR_ROLLOUT)
+              .after(release.owner.getSpec().checkInterval()));
+    }
+
     // A first install that never finished is made again, or its install hooks would never run.
     boolean first =
         current

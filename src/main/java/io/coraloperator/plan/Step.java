@@ -25,12 +25,23 @@ public final class Step {
   final Supplier<Finding> observer;
   final List<Step> needed = new ArrayList<>();
   public @Nullable String condition;
+  public boolean leftToOthers;
   boolean owning;
 
   /** The name reads well in "Waiting for ..." and "Left to do: ...": "the IAM role". */
   public Step(String name, Supplier<Finding> observer) {
     this.name = name;
     this.observer = observer;
+  }
+
+  /**
+   * Stands for an object that somebody else controls for now, so that it is fine without being as
+   * declared.
+   */
+  public static Step leftToOthers(String name, String note) {
+    var step = new Step(name, () -> Finding.fine(note));
+    step.leftToOthers = true;
+    return step;
   }
 
   /** A step that is fine unless {@code check} throws a {@link Problem}. */

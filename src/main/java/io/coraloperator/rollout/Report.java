@@ -216,13 +216,10 @@ final class Report {
         orNull(haltedBy));
   }
 
-  /** A new version is the likeliest cause, whatever else came with it. */
   private static String blamed(Digests edits) {
-    return edits.sets(Digests.VERSION)
-        ? edits.only(Digests.VERSION).toString()
-        : Stream.of(StringUtils.split(edits.toString()))
-            .limit(MOST_HALTING_EDITS)
-            .collect(joining(" "));
+    return Stream.of(StringUtils.split(edits.blamed().toString()))
+        .limit(MOST_HALTING_EDITS)
+        .collect(joining(" "));
   }
 
   private RolloutStatus.WaveStatus status(WaveMembers wave) {
@@ -320,6 +317,7 @@ final class Report {
   private static String failure(Member member) {
     return switch (member.record().orElseThrow().health()) {
           case UNREACHABLE -> "It has been out of reach for 30 minutes. ";
+          case RETRYING -> "It has been retrying for 30 minutes. ";
           case BUSY -> "It turned unhealthy in its soak. ";
           case HEALTHY, UNHEALTHY, CONTESTED -> "";
         }

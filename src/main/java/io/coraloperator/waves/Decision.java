@@ -57,7 +57,8 @@ public record Decision(
             (subject, ofSubject) -> {
               Map<String, List<Member>> byWave =
                   ofSubject.stream()
-                      .collect(groupingBy(member -> rules.spec().named(member.wave()).name()));
+                      .map(member -> member.forgiven(ofSubject, now))
+                      .collect(groupingBy(Member::wave));
               subjects.put(
                   subject,
                   rules.spec().allWaves().stream()

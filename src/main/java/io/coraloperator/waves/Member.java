@@ -1,11 +1,13 @@
 package io.coraloperator.waves;
 
+import io.coraloperator.api.Digests;
 import io.coraloperator.api.RolloutRecord;
 import io.coraloperator.api.RolloutRecord.Change;
 import io.coraloperator.api.RolloutRecord.Health;
 import io.coraloperator.api.RolloutRecord.State;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -27,8 +29,8 @@ public record Member(
     Optional<RolloutRecord> record,
     String cause) {
   /**
-   * How long a member may be out of reach after it has started, and how long a broken one is waited
-   * for.
+   * How long a member may be out of reach or retrying after it has started, and how long a broken
+   * one is waited for.
    */
   static final Duration PATIENCE = Duration.ofMinutes(30);
 
@@ -87,10 +89,11 @@ public record Member(
    * its cure.
    */
   boolean isReadyToStart() {
-    return !paused
-        && current
-        && is(State.WAITING)
-        && record.orElseThrow().health() != Health.UNREACHABLE;
+    return current && mayStillStart();
+  }
+
+  boolean mayStillStart() {
+    return !paused && is(State.WAITING) && record.orElseThrow().health() != Health.UNREACHABLE;
   }
 
   /** Whether a change is under way on it, so that it counts towards maxConcurrent. */
@@ -119,9 +122,36 @@ public record Member(
     return change()
         .filter(_ -> !is(State.INSTALLING))
         .map(Change::seenAt)
-        .or(() -> record.map(RolloutRecord::reverted).map(RolloutRecord.Reverted::at))
+        .or(() -> left().map(RolloutRecord.Left::at))
         .map(Instant::parse)
         .orElse(Instant.EPOCH);
+  }
+
+  Optional<RolloutRecord.Left> left() {
+    return record.map(RolloutRecord::left);
+  }
+
+  /**
+   * A paused member cannot see a revert or a fix, so its failure counts only while another still
+   * declares the same.
+   */
+  Member forgiven(List<Member> ofSubject, Instant now) {
+    if (!paused || standing(now) != Standing.FAILED) {
+      return this;
+    }
+    Digests blamed = record.orElseThrow().edits().blamed();
+    boolean declared =
+        ofSubject.stream()
+            .anyMatch(
+                other ->
+                    !other.paused
+                        && other
+                            .record
+                            .filter(known -> known.inputs().parsed().includes(blamed))
+                            .isPresent());
+    return declared
+        ? this
+        : new Member(uid, name, cluster, subject, wave, true, current, Optional.empty(), cause);
   }
 
   boolean is(State state) {
@@ -143,7 +173,7 @@ public record Member(
         && switch (known.health()) {
           case UNHEALTHY -> true;
           case BUSY -> is(State.SOAKING);
-          case UNREACHABLE -> isOverdue(known, now);
+          case UNREACHABLE, RETRYING -> isOverdue(known, now);
           case HEALTHY, CONTESTED -> false;
         };
   }

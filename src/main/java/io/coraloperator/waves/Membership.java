@@ -8,16 +8,19 @@ import io.coraloperator.api.RolloutRecord.Applied;
 import io.coraloperator.api.RolloutRecord.Change;
 import io.coraloperator.api.RolloutRecord.Health;
 import io.coraloperator.api.RolloutRecord.Inputs;
-import io.coraloperator.api.RolloutRecord.Reverted;
+import io.coraloperator.api.RolloutRecord.Left;
 import io.coraloperator.api.RolloutRecord.State;
+import io.coraloperator.plan.Interruption;
+import io.coraloperator.plan.Read;
 import io.coraloperator.support.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Membership(String rollout, Instant now) {
   private static final int MOST_VERSIONS = 5;
+  private static final int MOST_CHANGES = 4;
 
   /**
    * What a reconcile has found before it runs any step.
@@ -34,7 +38,7 @@ public record Membership(String rollout, Instant now) {
    * @param fields the gated fields of the present spec
    * @param describe puts a set of edits into words
    * @param wave by the cluster's labels; empty while the rollout is missing
-   * @param installed asked only if there is a change
+   * @param installed asked only just before a change starts
    */
   public record Sighting(
       String subject,
@@ -42,7 +46,7 @@ public record Membership(String rollout, Instant now) {
       String fields,
       Function<Digests, String> describe,
       Optional<String> wave,
-      BooleanSupplier installed) {}
+      Supplier<Read<Boolean>> installed) {}
 
   /** What may let a change through. */
   public interface Permit {
@@ -72,19 +76,11 @@ public record Membership(String rollout, Instant now) {
                         null)));
     boolean edited =
         before.filter(last -> last.inputs().parsed().equals(seen.inputs().parsed())).isEmpty();
-    Optional<Change> last = Optional.ofNullable(next.change);
 
     if (edited && before.isPresent() && next.state != State.INSTALLING) {
       notice(next, before.get(), seen);
     } else if (edited) {
-      next.change =
-          change(
-              seen,
-              null,
-              next.state == State.WAITING ? last.map(Change::wave) : Optional.empty(),
-              false,
-              false,
-              null);
+      next.change = change(next, seen, null, Optional.empty(), false, false, List.of());
     }
     next.inputs = seen.inputs();
 
@@ -143,67 +139,93 @@ public record Membership(String rollout, Instant now) {
     if (next.state == State.SOAKING
         && healthy
         && soak.filter(time -> !Instant.parse(next.since).plus(time).isAfter(now)).isPresent()) {
-      next.state = State.DONE;
-      next.versions =
-          Stream.concat(Stream.ofNullable(begun.inputs().version()), next.versions.stream())
-              .distinct()
-              .limit(MOST_VERSIONS)
-              .toList();
+      next.finish();
     }
     return next.build();
   }
 
   private void notice(Draft next, RolloutRecord before, Sighting seen) {
-    Optional<Change> last = Optional.ofNullable(before.change());
-    Digests present = seen.inputs().parsed();
-    boolean returns = last.map(Change::from).map(Digests::parse).equals(Optional.of(present));
-
-    if (before.state() == State.WAITING || before.state() == State.STARTED) {
-      // The inputs that it last ran healthily are still those that the unfinished change started
-      // from.
-      Change unfinished = last.orElseThrow();
-      boolean overtook =
-          unfinished.overtook() || (before.state() == State.STARTED && !unfinished.brokenBefore());
-      if (returns) {
-        next.revert(
-            unfinished.id(),
-            unfinished.fromProved() && !overtook && before.state() == State.WAITING);
-        return;
-      }
+    Change last = before.change();
+    if (last == null) {
       next.change =
           change(
-              seen,
-              unfinished.from(),
-              Optional.ofNullable(unfinished.wave()).filter(_ -> before.state() == State.WAITING),
-              unfinished.fromProved(),
-              overtook,
-              null);
-    } else if (returns && before.state() == State.SOAKING) {
-      next.revert(last.orElseThrow().id(), false);
-      return;
-    } else {
-      boolean failedInSoak =
-          before.state() == State.SOAKING && last.isPresent() && before.health() != Health.HEALTHY;
-      next.change =
-          change(
+              next,
               seen,
               before.inputs().parsed().toString(),
               Optional.empty(),
               before.state() == State.DONE,
-              failedInSoak,
-              returns ? last.orElseThrow().id() : null);
+              false,
+              List.of());
+      next.state = State.WAITING;
+      return;
+    }
+
+    boolean waiting = before.state() == State.WAITING;
+    boolean returns =
+        last.from() != null && Digests.parse(last.from()).equals(seen.inputs().parsed());
+    boolean troubled =
+        before.state() == State.STARTED
+            ? !last.brokenBefore()
+            : before.state() == State.SOAKING && before.health() != Health.HEALTHY;
+    List<String> follows = requireNonNullElse(last.follows(), List.of());
+    if (before.state() != State.DONE) {
+      next.leave(last.id(), returns || troubled);
+      if (returns) {
+        next.revert(waiting && last.fromProved() && !last.overtook());
+        return;
+      }
+    }
+
+    if (waiting || before.state() == State.STARTED) {
+      // The inputs that it last ran healthily are still those that the unfinished change started
+      // from.
+      next.change =
+          change(
+              next,
+              seen,
+              last.from(),
+              before.keptWave().filter(_ -> waiting),
+              last.fromProved(),
+              last.overtook() || troubled,
+              follows);
+    } else {
+      Stream<String> ran =
+          Optional.ofNullable(last.from()).stream()
+              .map(from -> last.id() + ":" + Text.fingerprint(from, 12));
+      next.change =
+          change(
+              next,
+              seen,
+              before.inputs().parsed().toString(),
+              Optional.empty(),
+              before.state() == State.DONE,
+              troubled,
+              Stream.concat(ran, follows.stream()).limit(MOST_CHANGES).toList());
     }
     next.state = State.WAITING;
   }
 
   private void pass(Draft next, Change change, Sighting seen, Permit permit) {
+    boolean installing = next.state == State.INSTALLING;
     if (change.undoes() != null && permit.admitsRevert(change.id())) {
       // What is taken back proves nothing for later waves.
-      next.versions = next.versions.stream().skip(1).toList();
-      next.revert(change.undoes(), false);
+      next.versions =
+          next.versions.stream()
+              .dropWhile(version -> !version.equals(seen.inputs().version()))
+              .toList();
+      next.leave(change.undoes(), true);
+      next.revert(false);
     } else if (permit.admits(change.id())) {
-      next.start(next.state == State.INSTALLING ? State.INSTALLING : State.STARTED);
-    } else if (next.state == State.INSTALLING || !seen.installed().getAsBoolean()) {
+      // One that has gone out of reach since its last check is skipped, and does not fail.
+      if (installing
+          || !(seen.installed().get() instanceof Read.Failed(Interruption failure)
+              && !failure.reason().needsPerson())) {
+        next.start(installing ? State.INSTALLING : State.STARTED);
+      }
+    } else if (installing
+        || (change.from() == null
+            && seen.installed().get() instanceof Read.Found(Boolean installed)
+            && !installed)) {
       if (permit.halts(seen.inputs().parsed())) {
         next.state = State.WAITING;
       } else {
@@ -213,15 +235,30 @@ public record Membership(String rollout, Instant now) {
   }
 
   private Change change(
+      Draft next,
       Sighting seen,
       @Nullable String from,
       Optional<String> wave,
       boolean fromProved,
       boolean overtook,
-      @Nullable String undoes) {
-    Digests edits = seen.inputs().parsed().since(Digests.parse(requireNonNullElse(from, "")));
+      List<String> follows) {
+    Digests present = seen.inputs().parsed();
+    Digests edits = present.since(Digests.parse(requireNonNullElse(from, "")));
+    // A change that comes again has another name, so that its old approval does not count.
+    String id =
+        Stream.iterate(
+                Text.fingerprint(seen.subject() + edits, 8), name -> Text.fingerprint(name, 8))
+            .filter(name -> next.left == null || !next.left.changes().contains(name))
+            .findFirst()
+            .orElseThrow();
+    String undoes =
+        follows.stream()
+            .filter(earlier -> earlier.endsWith(":" + Text.fingerprint(present.toString(), 12)))
+            .map(earlier -> StringUtils.substringBefore(earlier, ':'))
+            .findFirst()
+            .orElse(null);
     return new Change(
-        Text.fingerprint(seen.subject() + edits, 8),
+        id,
         seen.describe().apply(edits),
         wave.orElse(null),
         now.toString(),
@@ -229,7 +266,8 @@ public record Membership(String rollout, Instant now) {
         fromProved,
         overtook,
         false,
-        undoes);
+        undoes,
+        follows.isEmpty() ? null : follows);
   }
 
   private final class Draft {
@@ -240,7 +278,7 @@ public record Membership(String rollout, Instant now) {
     Health health;
     String since;
     List<String> versions;
-    @Nullable Reverted reverted;
+    @Nullable Left left;
 
     Draft(RolloutRecord from) {
       state = from.state();
@@ -250,7 +288,7 @@ public record Membership(String rollout, Instant now) {
       health = from.health();
       since = from.since();
       versions = from.versions();
-      reverted = from.reverted();
+      left = from.left();
     }
 
     void become(Health found) {
@@ -264,10 +302,22 @@ public record Membership(String rollout, Instant now) {
       become(Health.BUSY);
     }
 
+    void leave(String unfinished, boolean withdrawn) {
+      left =
+          new Left(
+              Stream.concat(
+                      Stream.of(unfinished),
+                      left == null ? Stream.empty() : left.changes().stream())
+                  .distinct()
+                  .limit(MOST_CHANGES)
+                  .toList(),
+              now.toString(),
+              withdrawn);
+    }
+
     /** Going forward again is a new change, so this one keeps nothing to go back to. */
-    void revert(String undone, boolean untouched) {
+    void revert(boolean untouched) {
       change = null;
-      reverted = new Reverted(undone, now.toString());
       if (untouched) {
         state = State.DONE;
       } else {
@@ -276,15 +326,21 @@ public record Membership(String rollout, Instant now) {
     }
 
     void settleOn(Change empty) {
-      state = empty.fromProved() && !empty.overtook() ? State.DONE : State.SOAKING;
       change = null;
-      if (state == State.DONE) {
-        versions =
-            Stream.concat(Stream.ofNullable(inputs.version()), versions.stream())
-                .distinct()
-                .limit(MOST_VERSIONS)
-                .toList();
+      state = State.SOAKING;
+      if (empty.fromProved() && !empty.overtook()) {
+        finish();
       }
+    }
+
+    void finish() {
+      state = State.DONE;
+      versions =
+          Stream.concat(Stream.ofNullable(inputs.version()), versions.stream())
+              .distinct()
+              .limit(MOST_VERSIONS)
+              .toList();
+      left = change == null ? left : null;
     }
 
     RolloutRecord build() {
@@ -297,7 +353,7 @@ public record Membership(String rollout, Instant now) {
           health,
           since,
           versions.isEmpty() ? null : versions,
-          reverted);
+          left);
     }
   }
 }

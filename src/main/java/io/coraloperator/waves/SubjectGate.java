@@ -1,5 +1,6 @@
 package io.coraloperator.waves;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.coraloperator.api.Digests;
@@ -39,6 +40,7 @@ final class SubjectGate {
   private final Ledger ledger;
   private final Instant now;
   private final Lazy<Set<String>> unfinishedChanges = new Lazy<>(this::findUnfinishedChanges);
+  private final Lazy<Map<String, Instant>> withdrawals = new Lazy<>(this::findWithdrawals);
 
   SubjectGate(
       Decision.Rules rules,
@@ -78,8 +80,7 @@ final class SubjectGate {
             .ifPresent(ledger::keep);
       }
       // It may be starting at this moment, so only a stop takes an admission back.
-      if (member.is(State.WAITING)
-          && !member.paused()
+      if (member.mayStillStart()
           && stop.isEmpty()
           && closed.isEmpty()
           && member
@@ -97,6 +98,7 @@ final class SubjectGate {
       Change change = member.change().orElseThrow();
       Optional<Hold> hold =
           stop.or(() -> before)
+              .or(() -> withdrawal(change))
               .or(
                   () ->
                       byChange.computeIfAbsent(
@@ -132,12 +134,48 @@ final class SubjectGate {
             .filter(member -> !member.is(State.DONE))
             .flatMap(member -> member.change().stream())
             .map(Change::id);
-    Stream<String> takenBack =
+    Stream<String> left =
         members()
-            .flatMap(member -> member.record().map(RolloutRecord::reverted).stream())
-            .filter(revert -> Instant.parse(revert.at()).plus(REVERT_SHOWS).isAfter(now))
-            .map(RolloutRecord.Reverted::change);
-    return Stream.concat(underWay, takenBack).collect(toSet());
+            .flatMap(
+                member ->
+                    member
+                        .left()
+                        .filter(
+                            found ->
+                                !member.is(State.DONE)
+                                    || Instant.parse(found.at()).plus(REVERT_SHOWS).isAfter(now))
+                        .stream())
+            .flatMap(found -> found.changes().stream());
+    return Stream.concat(underWay, left).collect(toSet());
+  }
+
+  private Map<String, Instant> findWithdrawals() {
+    return members()
+        .flatMap(member -> member.left().stream())
+        .filter(RolloutRecord.Left::withdrawn)
+        .collect(
+            toMap(
+                left -> left.changes().getFirst(),
+                left -> Instant.parse(left.at()),
+                ObjectUtils::max));
+  }
+
+  /**
+   * A revert or a fix reaches the failed member first, and that must not let the others take what
+   * it replaces.
+   */
+  private Optional<Hold> withdrawal(Change change) {
+    return Optional.ofNullable(withdrawals.get().get(change.id()))
+        .filter(at -> at.isAfter(Instant.parse(change.seenAt())))
+        .map(at -> at.plus(MANIFESTS_MAY_LAG))
+        .filter(now::isBefore)
+        .map(
+            end -> {
+              ledger.lookAgainAt(end);
+              return new Hold(
+                  Kind.TIME,
+                  "Another member has just dropped this change, so it waits 10 minutes in case the same edit is still to come here.");
+            });
   }
 
   private Optional<Hold> suspension() {

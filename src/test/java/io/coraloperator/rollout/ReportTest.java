@@ -53,6 +53,7 @@ class ReportTest {
                           true,
                           false,
                           false,
+                          null,
                           null);
                   var record =
                       new RolloutRecord(
@@ -87,7 +88,7 @@ class ReportTest {
 
     var status = report.status(new CommonStatus(1L, List.of(), null, null));
     assertThat(status.admitted()).hasSize(200);
-    assertThat(status.failed()).isEqualTo(358);
+    assertThat(status.failed()).isEqualTo(325);
     assertThat(Json.tree(status).toString()).hasSizeLessThan(32 << 10);
     assertThat(report.verdict().message())
         .contains("halted in the wave wave-0", "CoralCluster c0")

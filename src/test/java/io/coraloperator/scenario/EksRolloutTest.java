@@ -90,6 +90,12 @@ class EksRolloutTest extends AddonTest {
     assertThat(awaitReason(dns, "WaitingForRollout").getMessage()).contains("externalDns.policy");
     assertThat(writesSince(mark)).isEmpty();
 
+    target.helm("uninstall", "external-dns", "-n", "kube-system");
+    letPass(Duration.ofMinutes(15));
+    assertThat(deployment("external-dns").exists())
+        .as("a missing release is no way round the gate")
+        .isFalse();
+
     remove(dns);
     assertThat(roles()).containsExactly(ROLE);
     awaitReady(rollout);
@@ -97,4 +103,20 @@ class EksRolloutTest extends AddonTest {
 
   private static final String OTHER_TRUST =
       "{\"Version\": \"2012-10-17\", \"Statement\": [{\"Effect\": \"Allow\", \"Principal\": {\"Service\": \"ec2.amazonaws.com\"}, \"Action\": \"sts:AssumeRole\"}]}";
+
+  @Test
+  void anAutoscalerThatCoralHasSwitchedOffProvesNoChange() {
+    var scaler = ready(service("scaler", "clusterAutoscaler: {}"));
+    deployment("cluster-autoscaler")
+        .editAs(
+            "zoorik-agent",
+            "{metadata: {annotations: {coral.zoorik.com/replicas-before-karpenter: '1'}}, spec: {replicas: 0}}");
+
+    scaler.edit("spec: {clusterAutoscaler: {expander: most-pods}}");
+    letPass(Duration.ofMinutes(15));
+
+    awaitReason(scaler, "WaitingForRollout");
+    assertThat(rollout.condition("Ready").orElseThrow().getMessage())
+        .contains("Skipped", "CoralAddon scaler");
+  }
 }

@@ -8,6 +8,9 @@ import io.coraloperator.api.RolloutRecord.Health;
 import io.coraloperator.api.RolloutRecord.State;
 import io.coraloperator.api.rollout.RolloutSpec;
 import io.coraloperator.api.rollout.Wave;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Read;
+import io.coraloperator.plan.Reason;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.kube.KubeObject;
 import java.time.Duration;
@@ -45,6 +48,7 @@ final class Model {
     Optional<RolloutRecord> record = Optional.empty();
     long generation = 1;
     boolean suspended;
+    boolean installed = true;
 
     /** Overrides what its inputs would give. */
     Optional<Health> trouble = Optional.empty();
@@ -110,7 +114,10 @@ final class Model {
                   "",
                   _ -> declared.toString(),
                   Optional.of(waveByLabels()),
-                  () -> true),
+                  () ->
+                      health() == Health.UNREACHABLE
+                          ? new Read.Failed<>(new Problem(Reason.CLUSTER_UNREACHABLE, ""))
+                          : new Read.Found<>(installed)),
               new Membership.Permit() {
                 @Override
                 public boolean admits(String change) {
@@ -149,7 +156,7 @@ final class Model {
                       Optional.of(health()),
                       running.equals(declared) && health() == Health.HEALTHY,
                       "",
-                      Optional.of(spec.named(wave(begun)).soakTime())));
+                      Optional.of(named(wave(begun)).soakTime())));
     }
 
     Member asMember() {
@@ -170,9 +177,7 @@ final class Model {
     }
 
     private String wave(RolloutRecord known) {
-      return known.change() == null || known.state() == State.DONE
-          ? waveByLabels()
-          : known.change().wave();
+      return spec.waveOf(known.keptWave(), Map.of("env", env)).name();
     }
 
     private String uid() {
@@ -259,5 +264,9 @@ final class Model {
     return decision.subjects().values().stream()
         .flatMap(List::stream)
         .anyMatch(WaveMembers::isHalted);
+  }
+
+  Wave named(String name) {
+    return spec.waveOf(Optional.of(name), Map.of());
   }
 }

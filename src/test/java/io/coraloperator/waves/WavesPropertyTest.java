@@ -159,7 +159,7 @@ class WavesPropertyTest {
     hasRun.computeIfAbsent(resource, _ -> new HashSet<>()).add(resource.running);
     if (!healthySince
         .computeIfAbsent(resource, _ -> fleet.now)
-        .plus(fleet.spec.named(resource.env).soakTime())
+        .plus(fleet.named(resource.env).soakTime())
         .isAfter(fleet.now)) {
       proved.computeIfAbsent(resource.env, _ -> new HashSet<>()).add(resource.running);
     }
@@ -191,7 +191,7 @@ class WavesPropertyTest {
                           resource.state() == State.STARTED && resource.health() == Health.BUSY)
                   .count())
           .as("changing at once in " + wave)
-          .isLessThanOrEqualTo(fleet.spec.named(wave).mostAtOnce(members.size()));
+          .isLessThanOrEqualTo(fleet.named(wave).mostAtOnce(members.size()));
     }
   }
 }

@@ -7,11 +7,13 @@ import io.coraloperator.api.Digests;
 import io.coraloperator.api.RolloutRecord.Health;
 import io.coraloperator.api.RolloutRecord.State;
 import io.coraloperator.api.rollout.RolloutSpec;
+import io.coraloperator.api.rollout.Wave;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.waves.Model.Resource;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
@@ -19,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each rule of a rollout, and each way in which other tools' waves are known to go wrong. */
 class WavesTest {
@@ -151,12 +154,13 @@ class WavesTest {
     assertThat(prod.version()).isEqualTo("2");
   }
 
-  @Test
-  void aMemberThatGoesOutOfReachAfterStartingFailsAfterHalfAnHour() {
+  @ParameterizedTest
+  @EnumSource(names = {"UNREACHABLE", "RETRYING"})
+  void aMemberThatGetsNowhereAfterStartingFailsAfterHalfAnHour(Health trouble) {
     staging.slowness = 10;
     fleet.commit(VERSION, "2");
     fleet.minutes(2);
-    staging.trouble = Optional.of(Health.UNREACHABLE);
+    staging.trouble = Optional.of(trouble);
     fleet.minutes(29);
     assertThat(fleet.isHalted()).isFalse();
     fleet.minutes(2);
@@ -351,5 +355,112 @@ class WavesTest {
         .isInstanceOf(Problem.class)
         .hasMessageContaining("prod")
         .hasMessageContaining(message);
+  }
+
+  @Test
+  void renamingAWaveKeepsItsGates() {
+    twoWaves("", "approval: Manual");
+    fleet.commit(VERSION, "2");
+    fleet.minutes(5);
+
+    var old = fleet.spec.waves().getLast();
+    fleet.spec =
+        new RolloutSpec(
+            "30s",
+            false,
+            List.of(
+                fleet.spec.waves().getFirst(),
+                new Wave("production", old.selector(), "0s", null, null, old.approval(), null)));
+    fleet.minutes(30);
+
+    assertThat(prod.hold().message()).isEqualTo("The wave production needs approval.");
+  }
+
+  @Test
+  void deletingWhatAMemberRunsMakesNoFirstInstallOfItsChange() {
+    fleet.commit(VERSION, "2");
+    prod.installed = false;
+    fleet.minutes(10);
+    assertThat(prod.state()).isEqualTo(State.WAITING);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1", "3"})
+  void aRevertOrAFixThatReachesTheFailedMemberFirstReleasesNobody(String version) {
+    twoWaves("", "maxConcurrent: 1");
+    var next = fleet.add("prod");
+    fleet.settled().commit(VERSION, "2");
+    prod.slowness = 1000;
+    fleet.minutes(3);
+    prod.trouble = Optional.of(Health.UNHEALTHY);
+    fleet.minutes(3);
+
+    prod.declare(VERSION, version);
+    prod.slowness = 1;
+    prod.busyFor = 0;
+    prod.trouble = Optional.empty();
+    fleet.minutes(9);
+
+    assertThat(next.version()).isEqualTo("1");
+  }
+
+  @Test
+  void aRevertInTwoPartsOrOfTwoChangesNeedsNoWave() {
+    twoWaves("soak: 5m", "approval: Manual");
+    fleet.resources.forEach(resource -> resource.declare(Map.of(VERSION, "2", "replicas", "2")));
+    fleet.minutes(10);
+    fleet.commit(VERSION, "3");
+    fleet.minutes(120);
+    fleet.spec = new RolloutSpec("1h", false, fleet.spec.waves());
+
+    fleet.commit("replicas", "");
+    fleet.tick();
+    fleet.commit(VERSION, "1");
+    fleet.minutes(1);
+
+    assertThat(staging.running).isEqualTo(Map.of(VERSION, "1"));
+  }
+
+  @Test
+  void aSuspendedMembersFailureHaltsOnlyUntilTheChangeIsGone() {
+    var other = fleet.add("staging");
+    fleet.settled().commit(VERSION, "2");
+    fleet.minutes(3);
+    staging.trouble = Optional.of(Health.UNHEALTHY);
+    fleet.tick();
+    staging.suspended = true;
+    fleet.minutes(30);
+    assertThat(fleet.isHalted()).isTrue();
+
+    fleet.commit(VERSION, "3");
+    fleet.minutes(30);
+    assertThat(List.of(other.version(), prod.version())).containsOnly("3");
+  }
+
+  @Test
+  void anApprovalDoesNotComeBackWithARevertedChange() {
+    twoWaves("", "approval: Manual");
+    fleet.commit(VERSION, "bad");
+    fleet.minutes(5);
+    var first = prod.change();
+    fleet.commit(VERSION, "1");
+    fleet.minutes(120);
+
+    fleet.commit(VERSION, "bad");
+    fleet.tick();
+
+    assertThat(prod.change()).isNotEqualTo(first).isEqualTo(staging.change());
+  }
+
+  @Test
+  void aMemberThatDiesJustBeforeItsTurnIsSkipped() {
+    fleet.commit(VERSION, "2");
+    while (fleet.admitted.isEmpty()) {
+      fleet.tick();
+    }
+    staging.trouble = Optional.of(Health.UNREACHABLE);
+    fleet.minutes(60);
+
+    assertThat(staging.asMember().standing(fleet.now)).isEqualTo(Member.Standing.SKIPPED);
   }
 }

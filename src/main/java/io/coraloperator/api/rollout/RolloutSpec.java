@@ -8,6 +8,7 @@ import io.fabric8.generator.annotation.ValidationRule;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What a CoralRollout declares. */
@@ -47,8 +48,13 @@ public record RolloutSpec(
     return waves.stream().filter(wave -> wave.matches(labels)).findFirst().orElse(Wave.REST);
   }
 
-  /** A wave that has been renamed or removed leaves its members to the end. */
-  public Wave named(String name) {
-    return waves.stream().filter(wave -> wave.name().equals(name)).findFirst().orElse(Wave.REST);
+  /**
+   * The wave that a change keeps, or if that has been renamed or removed, the one for these labels.
+   */
+  public Wave waveOf(Optional<String> kept, Map<String, String> labels) {
+    return allWaves().stream()
+        .filter(wave -> kept.equals(Optional.of(wave.name())))
+        .findFirst()
+        .orElseGet(() -> waveOf(labels));
   }
 }

@@ -5,6 +5,7 @@ import io.coraloperator.api.addon.PodOptions;
 import io.coraloperator.plan.Step;
 import io.coraloperator.plan.Steps;
 import java.util.List;
+import java.util.Optional;
 
 /** What a service, or any other chart, needs of its cluster's cloud, for one reconcile. */
 public interface ServiceAccess {
@@ -34,6 +35,11 @@ public interface ServiceAccess {
   /** The nodes that the service's pods must keep off, whatever they tolerate. */
   default List<PodOptions.NodeRequirement> nodeRequirements() {
     return List.of();
+  }
+
+  /** The value that follows the cluster's pools, and so waits for no wave. */
+  default Optional<String> valueOfPools() {
+    return Optional.empty();
   }
 
   /** Refuses free values that reach past the account's limits. */

@@ -101,8 +101,8 @@ public final class Gate {
                       reader.read(last.map(RolloutRecord::inputs)),
                       spec.fields(),
                       reader::describe,
-                      rollout.wave(),
-                      () -> mayBeInstalled(wanted)),
+                      rollout.wave(Optional.empty()).map(Wave::name),
+                      () -> Read.of(wanted::isInstalled)),
                   rollout);
     } catch (Interruption unknown) {
       return unseen(unknown);
@@ -125,11 +125,6 @@ public final class Gate {
         rollout.spec().isEmpty() ? noting(outcome, missing()) : outcome);
   }
 
-  /** A cluster that cannot be asked may have anything. */
-  private static boolean mayBeInstalled(DesiredState desired) {
-    return !(Read.of(desired::isInstalled) instanceof Read.Found(Boolean installed)) || installed;
-  }
-
   /** The record stays behind the spec, so later waves go on waiting. */
   private Outcome unseen(Interruption cause) {
     Step step =
@@ -148,8 +143,8 @@ public final class Gate {
 
   private Outcome hold(RolloutRecord begun, DesiredState wanted) {
     Change change = requireNonNull(begun.change());
-    Optional<RolloutStatus.Hold> hold =
-        Optional.ofNullable(change.wave()).flatMap(wave -> rollout.hold(wave, change.id()));
+    Optional<String> wave = rollout.wave(begun.keptWave()).map(Wave::name);
+    Optional<RolloutStatus.Hold> hold = wave.flatMap(name -> rollout.hold(name, change.id()));
     Outcome kept = keep(Optional.ofNullable(begun.applied()));
 
     var planner = new StepRunner(true, context.redactor(), StepRunner.Owner.NONE);
@@ -161,7 +156,8 @@ public final class Gate {
         context.whilePlanning(() -> (brief ? planner.briefly() : planner).run(wanted.ensure()));
 
     boolean nothingToDo =
-        plan.stream().allMatch(Result.Done.class::isInstance)
+        plan.stream()
+                .allMatch(result -> result instanceof Result.Done && !result.step().leftToOthers)
             && kept.verdict().reason() == Reason.RECONCILED;
     RolloutRecord ended = end(begun, kept, nothingToDo);
     if (nothingToDo) {
@@ -176,7 +172,7 @@ public final class Gate {
         .findFirst()
         .ifPresent(_ -> results.add(new Result.Waiting(step, Finding.waiting("Planning."))));
 
-    Verdict waiting = waiting(change, hold);
+    Verdict waiting = waiting(change, wave.orElse(null), hold);
     Reason planned = Verdict.of(plan).reason();
     if (kept.verdict().reason() != Reason.RECONCILED
         && kept.verdict().reason() != Reason.WAITING_FOR_ROLLOUT) {
@@ -211,7 +207,7 @@ public final class Gate {
         membership()
             .end(
                 begun,
-                Healths.of(outcome.results(), gated.busyIsHealthy() && atRest),
+                Healths.of(outcome.results(), atRest, gated.busyIsHealthy()),
                 nothingToDo,
                 spec.fields(),
                 soak(begun));
@@ -234,20 +230,16 @@ public final class Gate {
   }
 
   private Optional<Duration> soak(RolloutRecord known) {
-    return Optional.ofNullable(known.change())
-        .map(Change::wave)
-        .or(rollout::wave)
-        .flatMap(wave -> rollout.spec().map(found -> found.named(wave).soakTime()));
+    return rollout.wave(known.keptWave()).map(Wave::soakTime);
   }
 
-  private Verdict waiting(Change change, Optional<RolloutStatus.Hold> hold) {
+  private Verdict waiting(Change change, @Nullable String wave, Optional<RolloutStatus.Hold> hold) {
     String what = "The change %s (%s) waits".formatted(change.id(), change.summary());
     RolloutSpec found = rollout.spec().orElse(null);
-    if (found == null || change.wave() == null) {
+    if (found == null || wave == null) {
       return new Verdict(Reason.ROLLOUT_NOT_FOUND, what + ". " + missing());
     }
 
-    String wave = found.named(change.wave()).name();
     String earlier =
         found.allWaves().stream()
             .map(Wave::name)

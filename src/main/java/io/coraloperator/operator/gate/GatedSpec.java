@@ -90,20 +90,11 @@ final class GatedSpec {
         new Applied(applied.generation(), run.toString()),
         change == null || change.from() == null
             ? change
-            : new Change(
-                change.id(),
-                change.summary(),
-                change.wave(),
-                change.seenAt(),
-                taken.apply(change.from()),
-                change.fromProved(),
-                change.overtook(),
-                change.brokenBefore(),
-                change.undoes()),
+            : change.startingFrom(taken.apply(change.from())),
         last.health(),
         last.since(),
         last.provedVersions(),
-        last.reverted());
+        last.left());
   }
 
   /**

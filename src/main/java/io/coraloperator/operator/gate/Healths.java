@@ -18,8 +18,11 @@ final class Healths {
 
   private Healths() {}
 
-  /** Empty after a passing trouble, such as throttling, that says nothing either way. */
-  static Optional<Health> of(List<Result> results, boolean busyIsHealthy) {
+  /**
+   * For a member that is at rest, a passing trouble such as throttling says nothing either way, and
+   * gives empty.
+   */
+  static Optional<Health> of(List<Result> results, boolean atRest, boolean busyIsHealthy) {
     List<Reason> failures =
         results.stream()
             .flatMap(
@@ -42,12 +45,14 @@ final class Healths {
     if (failures.stream().anyMatch(UNREACHABLE::contains)) {
       return Optional.of(Health.UNREACHABLE);
     }
-    if (failures.stream().anyMatch(CONTESTED::contains)) {
+    if (failures.stream().anyMatch(CONTESTED::contains)
+        || results.stream().anyMatch(result -> result.step().leftToOthers)) {
       return Optional.of(Health.CONTESTED);
     }
-    if (!failures.isEmpty()
-        || waits.stream().anyMatch(Result.Waiting::interrupted)
-        || (busyIsHealthy && !waits.isEmpty())) {
+    if (!failures.isEmpty() || waits.stream().anyMatch(Result.Waiting::interrupted)) {
+      return Optional.of(Health.RETRYING).filter(_ -> !atRest);
+    }
+    if (atRest && busyIsHealthy && !waits.isEmpty()) {
       return Optional.empty();
     }
     return Optional.of(waits.isEmpty() ? Health.HEALTHY : Health.BUSY);

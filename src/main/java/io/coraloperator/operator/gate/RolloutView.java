@@ -2,6 +2,7 @@ package io.coraloperator.operator.gate;
 
 import io.coraloperator.api.rollout.RolloutSpec;
 import io.coraloperator.api.rollout.RolloutStatus;
+import io.coraloperator.api.rollout.Wave;
 import io.coraloperator.waves.Membership;
 import java.util.Optional;
 
@@ -12,8 +13,8 @@ public interface RolloutView extends Membership.Permit {
   /** Empty while the rollout does not exist. */
   Optional<RolloutSpec> spec();
 
-  /** By the cluster's labels. */
-  Optional<String> wave();
+  /** The wave that a change keeps, or else the one for the cluster's labels. */
+  Optional<Wave> wave(Optional<String> kept);
 
   /** Whether the rollout's spec cannot be followed. */
   Optional<String> refusal();

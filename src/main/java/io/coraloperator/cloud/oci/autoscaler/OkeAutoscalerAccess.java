@@ -19,6 +19,7 @@ import io.coraloperator.plan.Step;
 import io.coraloperator.plan.Steps;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** The cluster autoscaler on OKE: its rights in IAM, its hosts, and the pools that it scales. */
@@ -53,6 +54,11 @@ public final class OkeAutoscalerAccess implements ServiceAccess {
     }
     rights.get().check(asWorkload());
     pools.requireHost();
+  }
+
+  @Override
+  public Optional<String> valueOfPools() {
+    return Optional.of("autoscalingGroups");
   }
 
   @Override
