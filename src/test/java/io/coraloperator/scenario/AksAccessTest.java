@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.coraloperator.sandbox.EndToEnd;
 import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.http.Call;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -83,6 +84,24 @@ class AksAccessTest extends AksTest {
     awaitReady(cluster);
     assertThat(operator().log() + cluster.events())
         .doesNotContain(old, tenant.application().secret());
+  }
+
+  @Test
+  void withNoEtagsAPoolIsStillWrittenAndTheClustersCertificatesAreReadAgain() {
+    tenant.behaviour().etags = false;
+    ready(connect(prod, "agent: null"));
+    var mark = traffic.mark();
+
+    ready(
+        applyCoral(
+            "CoralNodePool",
+            "system",
+            "clusterRef: {name: prod}, name: system, size: 4, adopt: true"));
+    letPass(Duration.ofMinutes(45));
+
+    assertThat(prod.pool("system").path("count").asInt()).isEqualTo(4);
+    assertThat(traffic.since(mark, call -> call.operation().contains("listClusterUserCredential")))
+        .hasSize(1);
   }
 
   @Test

@@ -108,6 +108,7 @@ class AksOnboardingTest extends AksTest {
     await(
         "a warning in the plan",
         () -> cluster.at("/status/plan").toString().contains("restarts the API server"));
+    Rights.assertEnough(traffic, start, "azure", "plan");
 
     awaitReason(cluster, "ChangesPending");
     assertThat(plan(cluster))

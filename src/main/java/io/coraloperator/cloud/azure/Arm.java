@@ -3,6 +3,7 @@ package io.coraloperator.cloud.azure;
 import io.coraloperator.cloud.CloudTraffic;
 import io.coraloperator.plan.Waits;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Optional;
 import java.util.function.Predicate;
 import reactor.core.publisher.Mono;
@@ -21,6 +22,10 @@ public final class Arm {
     this.signIn = signIn;
     this.traffic = traffic;
     this.limits = new RateLimits(signIn.tenantId, traffic.clock());
+  }
+
+  InstantSource clock() {
+    return traffic.clock();
   }
 
   public static Predicate<Throwable> hasCode(String code) {

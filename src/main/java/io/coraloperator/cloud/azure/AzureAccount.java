@@ -23,6 +23,7 @@ import io.coraloperator.kube.ClusterAccess;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** The clients of one CoralAccount. They share one pipeline, which neither retries nor polls. */
@@ -32,8 +33,7 @@ final class AzureAccount {
   final RoleAssignments assignments;
 
   /** How to reach each cluster's API server, by the cluster's id and revision. */
-  final Cache<String, ClusterAccess> endpoints =
-      Caffeine.newBuilder().expireAfterAccess(Duration.ofHours(2)).build();
+  final Cache<String, ClusterAccess> endpoints;
 
   final Supplier<SubscriptionsClient> subscriptions;
   final Arm arm;
@@ -44,6 +44,12 @@ final class AzureAccount {
   AzureAccount(SignIn signIn, HttpClient http, Arm arm) {
     this.signIn = signIn;
     this.arm = arm;
+    // AKS may report no etag, and rotated certificates then show in nothing else.
+    endpoints =
+        Caffeine.newBuilder()
+            .expireAfterWrite(Duration.ofMinutes(30))
+            .ticker(() -> TimeUnit.MILLISECONDS.toNanos(arm.clock().millis()))
+            .build();
     HttpPipelinePolicy bearer =
         (call, next) ->
             signIn

@@ -111,8 +111,15 @@ final class AgentPools {
             .put("maxPods", 110)
             .put("mode", "User")
             .put("type", "VirtualMachineScaleSets")
-            .put("enableAutoScaling", false)
             .put("orchestratorVersion", ManagedClusters.VERSION);
+    pool.put("osDiskType", "Managed")
+        .put("osSKU", "Ubuntu")
+        .put("scaleDownMode", "Delete")
+        .putObject("powerState")
+        .put("code", "Running");
+    if (!isSpot(sent)) {
+      pool.putObject("upgradeSettings").put("maxSurge", "10%").put("maxUnavailable", "0");
+    }
     pool.setAll(sent);
     int longest = pool.path("osType").asText().equals("Windows") ? 6 : 12;
     if (!name.matches("[a-z][a-z0-9]*") || name.length() > longest) {

@@ -21,6 +21,9 @@ public final class Behaviour {
   /** Whether Azure's published request rates are enforced. */
   public volatile boolean publishedRates;
 
+  /** Whether AKS gives its objects an eTag. Recordings of real replies have none. */
+  public volatile boolean etags = true;
+
   /** Items on a page. A list that needs several pages also has an empty one. */
   public volatile int pageSize = 2;
 

@@ -39,7 +39,7 @@ final class ManagedClusters {
         cluster
             .putObject("properties")
             .put("provisioningState", "Succeeded")
-            .put("kubernetesVersion", VERSION)
+            .put("kubernetesVersion", VERSION.replaceFirst("[.]\\d+$", ""))
             .put("currentKubernetesVersion", VERSION)
             .put("dnsPrefix", handle.name())
             .put("fqdn", handle.host().endpoint().getHost())
@@ -52,6 +52,7 @@ final class ManagedClusters {
         .put("enabled", true)
         .put("issuerURL", handle.issuer());
     properties.putObject("securityProfile").putObject("workloadIdentity").put("enabled", true);
+    cluster.putObject("sku").put("name", "Base").put("tier", "Free");
     store.put(handle.id(), cluster);
     handles.put(Ids.lower(handle.id()), handle);
     tenant.pools.add(handle.poolId("system"), Json.object().put("mode", "System").put("count", 3));

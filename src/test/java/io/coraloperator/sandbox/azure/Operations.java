@@ -40,8 +40,13 @@ final class Operations {
     var id = start(cluster, request.lag(tenant.behaviour().operationTime), finish);
     return reply.withHeader(
         "Azure-AsyncOperation",
-        "%s/subscriptions/%s/providers/Microsoft.ContainerService/locations/%s/operations/%s?api-version=2025-09-01"
-            .formatted(tenant.endpoint(), request.subscription(), ManagedClusters.LOCATION, id));
+        "%s/subscriptions/%s/providers/Microsoft.ContainerService/locations/%s/operations/%s?api-version=2025-03-01&c=%s"
+            .formatted(
+                tenant.endpoint(),
+                request.subscription(),
+                ManagedClusters.LOCATION,
+                id,
+                "signed".repeat(500)));
   }
 
   String start(String cluster, Duration time, Runnable finish) {
@@ -64,7 +69,7 @@ final class Operations {
   }
 
   Response handle(ArmRequest request) {
-    var status = finished.contains(request.name()) ? "Succeeded" : "InProgress";
+    var status = finished.contains(request.name()) ? "Succeeded" : "ProvisioningControlPlane";
     return Response.json(200, Json.object().put("name", request.name()).put("status", status));
   }
 

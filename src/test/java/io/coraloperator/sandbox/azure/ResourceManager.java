@@ -1,6 +1,10 @@
 package io.coraloperator.sandbox.azure;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.sandbox.http.Call;
+import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.http.Request;
 import io.coraloperator.sandbox.http.Response;
 import io.coraloperator.sandbox.http.Traffic;
@@ -56,7 +60,8 @@ final class ResourceManager {
           return refusal.get();
         }
         tenant.application().authorize(request.action(), request.id());
-        return tenant.route(request);
+        var response = tenant.route(request);
+        return tenant.behaviour().etags ? response : withoutEtags(response);
       }
     } catch (ArmError error) {
       return error.response();
@@ -73,7 +78,7 @@ final class ResourceManager {
                 () -> new ArmError(401, "InvalidAuthenticationToken", "The token is invalid."));
     var tenant = grant.tenant();
     if (!AUDIENCES.contains(grant.audience())
-        && !grant.audience().equals(tenant.endpoint().toString())) {
+        && !grant.audience().equals("https://" + request.http().header("Host").orElse(""))) {
       throw new ArmError(
           401, "InvalidAuthenticationTokenAudience", "Wrong audience '" + grant.audience() + "'.");
     }
@@ -88,5 +93,16 @@ final class ResourceManager {
               "The subscription '" + subscription + "' was not found.");
     }
     return tenant;
+  }
+
+  private static Response withoutEtags(Response response) {
+    if (response.body().length == 0) {
+      return response;
+    }
+    var body = Json.parse(response.text());
+    while (body.findParent("eTag") instanceof ObjectNode tagged) {
+      tagged.remove("eTag");
+    }
+    return new Response(response.status(), response.headers(), body.toString().getBytes(UTF_8));
   }
 }
