@@ -710,6 +710,9 @@ spec:
         required:
         - "spec"
         type: "object"
+    selectableFields:
+    - jsonPath: ".spec.accountRef.name"
+    - jsonPath: ".spec.rolloutRef.name"
     served: true
     storage: true
     subresources:

@@ -7,6 +7,13 @@ data:
     if status.observedGeneration ~= obj.metadata.generation then
       return {status = "Progressing", message = "Waiting for the operator to see this version."}
     end
+    -- Only an account has this. With no operator, every other status stays as it was.
+    if status.checkedAt then
+      local os = require("os")
+      if status.checkedAt < os.date("!%Y-%m-%dT%H:%M:%SZ", os.time() - 30 * 60) then
+        return {status = "Degraded", message = "No operator has run since " .. status.checkedAt .. ". Check its pods."}
+      end
+    end
     local conditions = {}
     for _, condition in ipairs(status.conditions or {}) do
       conditions[condition.type] = condition

@@ -10,11 +10,11 @@ groups:
           summary: Prometheus gets no metrics from coral-operator.
           description: Running agents carry on, but nothing is applied or repaired. Check the operator's pods and their scrape.
       - alert: CoralRemovalHeld
-        expr: sum by (kind) (coral_removals_held) > 0
+        expr: max by (kind, resource) (coral_resource_state{reason=~"RemovalHeld|UnfitSuccessor"})
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: "The removal of {{ $value }} of kind {{ $labels.kind }} is held."
+          summary: "The removal of {{ $labels.kind }} {{ $labels.resource }} is held."
           description: It looks like an accident, and nothing has been removed. `kubectl get coral -A -o wide` says what is at stake and gives the ways out.
       - alert: CoralRolloutHalted
         expr: max by (rollout) (coral_rollout_halted) > 0
@@ -31,19 +31,22 @@ groups:
           summary: "No running shard selects {{ $value }} of the CoralClusters."
           description: Nothing is applied or repaired there. `kubectl get coralclusters -A --show-labels` lists them with the reason NoShard.
       - alert: CoralResourcesStalled
-        expr: sum by (kind) (coral_resources{state="stalled"}) > 0
+        expr: max by (kind, resource, reason) (coral_resource_state{state="stalled"})
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $value }} of kind {{ $labels.kind }} stalled."
-          description: They need a person. `kubectl get coral -A -o wide` gives the cause and the cure.
+          summary: "{{ $labels.kind }} {{ $labels.resource }} is stalled: {{ $labels.reason }}."
+          description: It needs a person. `kubectl get coral -A -o wide` gives the cause and the cure.
       - alert: CoralResourcesNotSettling
-        expr: sum by (kind) (coral_resources{state="reconciling", kind!="CoralRollout"}) > 0
-        for: 1h
+        # In place of `for`, whose hour would start again with each new reason.
+        expr: >-
+          max by (kind, resource, reason) (coral_resource_state{state="reconciling", kind!="CoralRollout"})
+          and on (kind, resource)
+          count_over_time((max by (kind, resource) (coral_resource_state{state="reconciling"}))[1h:1m]) >= 60
         labels: {severity: warning}
         annotations:
-          summary: Resources of kind {{ $labels.kind }} have been reconciling for an hour.
-          description: A cluster or a cloud may be out of reach. `kubectl get coral -A -o wide` says what each waits for.
+          summary: "{{ $labels.kind }} {{ $labels.resource }} has been reconciling for an hour: {{ $labels.reason }}."
+          description: A cluster or a cloud may be out of reach. `kubectl get coral -A -o wide` says what it waits for.
       - alert: CoralCloudThrottling
         expr: >-
           sum by (account, service) (rate(coral_cloud_throttles_total[15m]))

@@ -14,12 +14,13 @@ tests:
   - name: trouble that passes
     interval: 1m
     input_series:
-      - {series: 'coral_resources{kind="CoralCluster", state="stalled"}', values: 1x10 0x170}
-      - {series: 'coral_resources{kind="CoralCluster", state="reconciling"}', values: 1x50 0x130}
+      - {series: 'coral_resources{kind="CoralCluster", state="ready"}', values: 1x180}
+      - {series: 'coral_resource_state{kind="CoralCluster", resource="a", state="stalled", reason="TokenSpent"}', values: 1x10 stale}
+      - {series: 'coral_resource_state{kind="CoralCluster", resource="a", state="reconciling", reason="Progressing"}', values: 1x50 stale}
       - {series: 'coral_cloud_calls_total{account="a", service="iam"}', values: 0+100x180}
       - {series: 'coral_cloud_throttles_total{account="a", service="iam"}', values: 0+5x180}
       - {series: 'coral_drift_repairs_total{kind="CoralCluster"}', values: 0+1x20 20x160}
-      - {series: 'coral_removals_held{kind="CoralCluster"}', values: 1 0x179}
+      - {series: 'coral_resource_state{kind="CoralCluster", resource="b", reason="RemovalHeld"}', values: 1 stale}
       - {series: 'coral_clusters_without_shard', values: 1x3 0x177}
     promql_expr_test:
       - {expr: 'count_over_time(ALERTS{alertstate="firing"}[3h])', eval_time: 3h, exp_samples: []}
@@ -27,13 +28,14 @@ tests:
   - name: trouble that lasts
     interval: 1m
     input_series:
-      - {series: 'coral_resources{kind="CoralCluster", state="stalled"}', values: 1x180}
-      - {series: 'coral_resources{kind="CoralAddon", state="reconciling"}', values: 1x180}
+      - {series: 'coral_resources{kind="CoralCluster", state="ready"}', values: 1x180}
+      - {series: 'coral_resource_state{kind="CoralCluster", resource="a", state="stalled", reason="TokenSpent"}', values: 1x180}
+      - {series: 'coral_resource_state{kind="CoralAddon", resource="a", state="reconciling", reason="Progressing"}', values: 1x180}
       - {series: 'coral_cloud_calls_total{account="a", service="iam"}', values: 0+100x180}
       - {series: 'coral_cloud_throttles_total{account="a", service="iam"}', values: 0+20x180}
       - {series: 'coral_drift_repairs_total{kind="CoralNodePool"}', values: 0+1x180}
-      - {series: 'coral_resources{kind="CoralAccount", state="stalled"}', values: 1x180}
-      - {series: 'coral_removals_held{kind="CoralAddon"}', values: 2x180}
+      - {series: 'coral_resource_state{kind="CoralAccount", resource="a", state="stalled", reason="TokenSpent"}', values: 1x180}
+      - {series: 'coral_resource_state{kind="CoralAddon", resource="b", reason="RemovalHeld"}', values: 1x180}
       - {series: 'coral_clusters_without_shard{pod="eu"}', values: 1x180}
       - {series: 'coral_clusters_without_shard{pod="us"}', values: 1x180}
     promql_expr_test:
@@ -51,10 +53,21 @@ tests:
   - name: a rollout that halts after a long soak
     interval: 1m
     input_series:
-      - {series: 'coral_resources{kind="CoralRollout", state="reconciling"}', values: 1x120 0x10}
+      - {series: 'coral_resources{kind="CoralCluster", state="ready"}', values: 1x180}
+      - {series: 'coral_resource_state{kind="CoralRollout", resource="a", state="reconciling", reason="Progressing"}', values: 1x120 stale}
       - {series: 'coral_rollout_halted{rollout="fleet/fleet"}', values: 0x120 1x10}
     promql_expr_test:
       - {expr: ALERTS, eval_time: 2h, exp_samples: []}
       - expr: count by (alertname, rollout) (ALERTS{alertstate="firing"})
         eval_time: 125m
         exp_samples: [{labels: '{alertname="CoralRolloutHalted", rollout="fleet/fleet"}', value: 1}]
+
+  - name: a resource whose reason changes while it never settles
+    interval: 1m
+    input_series:
+      - {series: 'coral_resource_state{kind="CoralCluster", resource="fleet/prod", state="reconciling", reason="Progressing"}', values: 1x39 stale}
+      - {series: 'coral_resource_state{kind="CoralCluster", resource="fleet/prod", state="reconciling", reason="ClusterUnreachable"}', values: _x40 1x40}
+    promql_expr_test:
+      - expr: count by (resource, reason) (ALERTS{alertname="CoralResourcesNotSettling", alertstate="firing"})
+        eval_time: 70m
+        exp_samples: [{labels: '{resource="fleet/prod", reason="ClusterUnreachable"}', value: 1}]

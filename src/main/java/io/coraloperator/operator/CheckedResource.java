@@ -95,7 +95,7 @@ public final class CheckedResource {
     context.writer().setStatusUnlessChanged(status.apply(summary));
     services
         .telemetry()
-        .reconciled(resource, verdict.state(), Duration.between(began, services.clock().instant()));
+        .reconciled(resource, verdict, Duration.between(began, services.clock().instant()));
     StatusCondition ready = summary.condition(Conditions.READY).orElseThrow();
     if (!verdict.reason().isThatOf(resource)) {
       services

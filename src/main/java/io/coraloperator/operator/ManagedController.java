@@ -168,7 +168,9 @@ public abstract class ManagedController<R extends Managed> extends Controller<R>
             services
                 .telemetry()
                 .reconciled(
-                    resource, done.verdict().state(), Duration.between(start, context.now())));
+                    context.writer().latest(),
+                    done.verdict(),
+                    Duration.between(start, context.now())));
     return outcome.map(
         done ->
             ObjectUtils.min(

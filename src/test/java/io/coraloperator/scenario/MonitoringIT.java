@@ -55,12 +55,24 @@ class MonitoringIT extends EksSandboxTest {
 
       var rules = KubeObject.documents(Child.read(RULES)).getFirst().findValuesAsText("expr");
       assertThat(
-              SELECTOR.matcher(String.join(" ", rules)).results().map(selector -> selector.group()))
+              SELECTOR
+                  .matcher(String.join(" ", rules))
+                  .results()
+                  // A resource has a series only for the state that it is in.
+                  .map(
+                      selector ->
+                          selector.group().startsWith("coral_resource_state")
+                              ? selector.group().replaceAll("!?=~?\"[^\"]*\"", "!=''")
+                              : selector.group()))
           .isNotEmpty()
           .allSatisfy(selector -> assertThat(query(selector)).as(selector).isNotEmpty());
       await(
           "the alert",
-          () -> !query("ALERTS{alertname='CoralResourcesStalled', kind='CoralCluster'}").isEmpty());
+          () ->
+              !query(
+                      "ALERTS{alertname='CoralResourcesStalled', resource='%s/prod', reason='CloudAccessDenied'}"
+                          .formatted(namespace))
+                  .isEmpty());
       account.edit("spec: {aws: {credentialsSecretRef: {name: missing}}}");
       await(
           "the account's alert",

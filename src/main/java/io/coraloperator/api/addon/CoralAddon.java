@@ -8,6 +8,7 @@ import io.coraloperator.api.Api;
 import io.coraloperator.api.ClusterPart;
 import io.coraloperator.api.Gated;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
+import io.fabric8.crd.generator.annotation.AdditionalSelectableField;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Categories;
@@ -34,6 +35,7 @@ import org.jspecify.annotations.Nullable;
     type = AdditionalPrinterColumn.Type.DATE)
 @AdditionalPrinterColumn(name = "Mode", jsonPath = ".spec.mode", priority = 1)
 @AdditionalPrinterColumn(name = "Message", jsonPath = Api.READY_MESSAGE, priority = 1)
+@AdditionalSelectableField(jsonPath = ".spec.clusterRef.name")
 public class CoralAddon extends CustomResource<AddonSpec, AddonStatus> implements ClusterPart {
   /** Borne by the resource that must remove the add-on before it goes. */
   public static final String FINALIZER = Api.GROUP + "/addon";

@@ -9,6 +9,7 @@ import io.coraloperator.api.Gated;
 import io.coraloperator.api.Managed;
 import io.coraloperator.api.RemovalRecord;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
+import io.fabric8.crd.generator.annotation.AdditionalSelectableField;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Categories;
@@ -34,6 +35,8 @@ import org.jspecify.annotations.Nullable;
 @AdditionalPrinterColumn(name = "Mode", jsonPath = ".spec.mode", priority = 1)
 @AdditionalPrinterColumn(name = "Kubernetes", jsonPath = ".status.kubernetesVersion", priority = 1)
 @AdditionalPrinterColumn(name = "Message", jsonPath = Api.READY_MESSAGE, priority = 1)
+@AdditionalSelectableField(jsonPath = ".spec.accountRef.name")
+@AdditionalSelectableField(jsonPath = ".spec.rolloutRef.name")
 public class CoralCluster extends CustomResource<ClusterSpec, ClusterStatus> implements Managed {
   /** Borne by the resource that must disconnect the agent before it goes. */
   public static final String FINALIZER = Api.GROUP + "/connection";

@@ -9,6 +9,7 @@ import io.coraloperator.api.ClusterPart;
 import io.coraloperator.api.Gated;
 import io.coraloperator.api.StatusCondition;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
+import io.fabric8.crd.generator.annotation.AdditionalSelectableField;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Categories;
@@ -47,6 +48,7 @@ import org.jspecify.annotations.Nullable;
     jsonPath = ".status.live.kubernetesVersion",
     priority = 1)
 @AdditionalPrinterColumn(name = "Message", jsonPath = Api.READY_MESSAGE, priority = 1)
+@AdditionalSelectableField(jsonPath = ".spec.clusterRef.name")
 public class CoralNodePool extends CustomResource<NodePoolSpec, NodePoolStatus>
     implements ClusterPart {
   /** Borne by the resource that has made or adopted its pool. */

@@ -2,6 +2,7 @@ package io.coraloperator.operator.status;
 
 import io.coraloperator.api.Reported;
 import io.coraloperator.plan.ResourceState;
+import io.coraloperator.plan.Verdict;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -19,6 +20,7 @@ public final class Telemetry {
   private record Standing(String kind, ResourceState state) {}
 
   private final MeterRegistry registry;
+  private final ResourceSeries series;
   private final Map<String, Standing> resources = new ConcurrentHashMap<>();
 
   /** The kind of each resource whose removal is held, by UID. */
@@ -26,6 +28,7 @@ public final class Telemetry {
 
   public Telemetry(MeterRegistry registry) {
     this.registry = registry;
+    series = new ResourceSeries(registry);
   }
 
   /** For a kind that changes and removes things. */
@@ -63,8 +66,10 @@ public final class Telemetry {
         resource.getMetadata().getUid(), (_, _) -> held ? resource.getKind() : null);
   }
 
-  public void reconciled(Reported resource, ResourceState state, Duration took) {
-    resources.put(resource.getMetadata().getUid(), new Standing(resource.getKind(), state));
+  public void reconciled(Reported resource, Verdict verdict, Duration took) {
+    series.show(resource, verdict);
+    resources.put(
+        resource.getMetadata().getUid(), new Standing(resource.getKind(), verdict.state()));
     Timer.builder("coral.pass.duration")
         .tag("kind", resource.getKind())
         .serviceLevelObjectives(
@@ -76,6 +81,7 @@ public final class Telemetry {
   }
 
   public void forget(String uid) {
+    series.forget(uid);
     resources.remove(uid);
     heldRemovals.remove(uid);
   }
