@@ -30,6 +30,8 @@ public final class Deletion {
   /** How long a confirmed removal may keep its namespace from going. */
   private static final Duration LONGEST_LAST_EFFORT = Duration.ofMinutes(10);
 
+  private static final int STEPS_NAMED = 3;
+
   /** How the reconcile ends. */
   public sealed interface End {
     /** The finalizer can come off. The fields are those of the event. */
@@ -180,12 +182,15 @@ public final class Deletion {
   }
 
   private String leftToDo(List<Result> results) {
-    String left =
+    List<String> steps =
         results.stream()
             .filter(result -> !(result instanceof Result.Done))
             .map(result -> result.step().name)
             .distinct()
-            .collect(joining(", "));
+            .toList();
+    String left =
+        steps.stream().limit(STEPS_NAMED).collect(joining(", "))
+            + (steps.size() > STEPS_NAMED ? ", and what follows" : "");
     return "Left to do: %s.".formatted(left.equals(RemovalGate.GATE) ? "all of it" : left);
   }
 }
