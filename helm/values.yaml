@@ -8,7 +8,8 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# One replica leads; any others stand by.
+# One replica leads; any others stand by. Several keep to different nodes and zones where they can,
+# and get a PodDisruptionBudget.
 replicaCount: 1
 
 # The namespaces whose resources the operator runs; empty for all. With a list, it may read Secrets
@@ -76,6 +77,22 @@ resources:
 # More environment variables, as in a container's `env`.
 env: []
 
+# More volumes and their mounts, as in a pod.
+extraVolumes: []
+extraVolumeMounts: []
+
+# Limits the operator's traffic to DNS, its probes and what is listed here.
+networkPolicy:
+  enabled: false
+  # Who may read the metrics, as a NetworkPolicy's `from`. Empty admits any pod.
+  metricsFrom: []
+  # Where it may call, as a NetworkPolicy's `egress`. That must include the management cluster's API
+  # server. The default is HTTPS to anywhere, and EKS's Pod Identity agent. Add any proxy's port.
+  egress:
+    - ports: [{port: 443}, {port: 6443}]
+    - to: [{ipBlock: {cidr: 169.254.170.23/32}}]
+      ports: [{port: 80}]
+
 # On OpenShift, set runAsUser and runAsGroup to null.
 podSecurityContext:
   runAsNonRoot: true
@@ -87,3 +104,5 @@ priorityClassName: ""
 nodeSelector: {}
 tolerations: []
 affinity: {}
+# Takes the place of the default spread of replicas.
+topologySpreadConstraints: []

@@ -21,10 +21,20 @@ spec:
       serviceAccountName: {{ include "coral-operator.name" . }}
       enableServiceLinks: false
       securityContext: {{- toYaml .Values.podSecurityContext | nindent 8 }}
-      {{- range $key := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+      {{- range $key := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" }}
       {{- with get $.Values $key }}
       {{- dict $key . | toYaml | nindent 6 }}
       {{- end }}
+      {{- end }}
+      {{- if and (gt (int .Values.replicaCount) 1) (not .Values.topologySpreadConstraints) }}
+      topologySpreadConstraints:
+        {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
+        - topologyKey: {{ . }}
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "coral-operator.selector" $ | nindent 14 }}
+        {{- end }}
       {{- end }}
       containers:
         - name: operator
@@ -80,6 +90,9 @@ spec:
             {{- if .Values.privateCa.configMap }}
             - {name: ca, mountPath: /etc/coral-operator/ca, readOnly: true}
             {{- end }}
+            {{- with .Values.extraVolumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
       volumes:
         - name: tmp
           emptyDir: {sizeLimit: 1Gi}
@@ -89,4 +102,7 @@ spec:
             name: {{ . | quote }}
             items:
               - {key: {{ $.Values.privateCa.key | quote }}, path: ca.pem}
+        {{- end }}
+        {{- with .Values.extraVolumes }}
+        {{- toYaml . | nindent 8 }}
         {{- end }}

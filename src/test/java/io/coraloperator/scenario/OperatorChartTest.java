@@ -69,6 +69,46 @@ class OperatorChartTest extends SandboxTest {
   }
 
   @Test
+  void severalReplicasAreSpreadAndGuardedAndThePodTakesAPolicyAProxyAndVolumes() {
+    var values =
+        sandbox
+            .workspace()
+            .write(
+                "operator-values.yaml",
+                """
+ replicaCount: 2
+ crds: {install: false}
+ networkPolicy: {enabled: true}
+ proxy: {url: 'http://proxy:3128', noProxy: [a, b], credentialsSecret: proxy}
+ extraVolumes: [{name: extra, emptyDir: {}}]
+ extraVolumeMounts: [{name: extra, mountPath: /extra}]
+ """);
+
+    cluster.helm("install", "operator", "helm", "--values=" + values);
+
+    var pod =
+        cluster
+            .object("apps/v1", "Deployment", "default", "coral-operator")
+            .at("/spec/template/spec");
+    assertThat(pod.findValuesAsText("topologyKey")).contains("kubernetes.io/hostname");
+    assertThat(pod.findValuesAsText("mountPath")).containsExactly("/tmp", "/extra");
+    assertThat(pod.at("/containers/0/env").findValuesAsText("name"))
+        .contains("HTTPS_PROXY", "NO_PROXY", "CORAL_PROXY_PASSWORD");
+    assertThat(
+            cluster
+                .object("policy/v1", "PodDisruptionBudget", "default", "coral-operator")
+                .at("/spec/maxUnavailable")
+                .asInt())
+        .isOne();
+    assertThat(
+            cluster
+                .object("networking.k8s.io/v1", "NetworkPolicy", "default", "coral-operator")
+                .at("/spec/egress")
+                .findValuesAsText("port"))
+        .contains("53", "443");
+  }
+
+  @Test
   void refusesAnUnknownValue() {
     assertThatThrownBy(() -> cluster.helm("template", "helm", "--set=replicas=2"))
         .hasMessageContaining("'replicas' not allowed");
