@@ -19,8 +19,13 @@ class OkeRightsTest extends OkeSandboxTest {
 
     var pool =
         applyPool(
-            "work", "size: 2, autoscaling: {maximum: 10}, deletionPolicy: Delete", "memoryGiB: 24");
-    awaitReady(pool);
+            "work",
+            "mode: Plan, size: 2, autoscaling: {maximum: 10}, deletionPolicy: Delete",
+            "memoryGiB: 24");
+    awaitReason(pool, "ChangesPending");
+    Rights.assertEnough(traffic, start, "oci", "plan");
+
+    awaitReady(pool.edit("spec: {mode: Apply}"));
     awaitReady(pool.edit("spec: {labels: {tier: web}}"));
     pool.delete();
     awaitGone(pool);

@@ -61,6 +61,21 @@ class AwsPoliciesTest {
   }
 
   @Test
+  void thePolicyForPlansHasEveryReadAndNothingElse() {
+    var reads =
+        CALLED.stream()
+            .filter(action -> action.matches("(?!ecr)\\w+:(Get|List|Describe).*"))
+            .toList();
+
+    assertThat(
+            Rights.read(Path.of("deploy/rights/aws/plan.json"))
+                .at("/Statement/0/Action")
+                .valueStream()
+                .map(JsonNode::asText))
+        .containsExactlyInAnyOrderElementsOf(reads);
+  }
+
+  @Test
   void everyResourceIsOfAnyPartition() throws IOException {
     try (var files = Files.list(Path.of("deploy/rights/aws"))) {
       assertThat(

@@ -20,18 +20,20 @@ public final class Rights {
   /** The least verb and the resource type of each OCI operation; a stronger verb also serves. */
   private static final Map<String, String> OCI_OPERATIONS =
       Map.of(
+          "GetNodePool",
+          "read cluster-node-pools",
           "(Get|List)Clusters?|CreateKubeconfig",
           "use clusters",
           "ListNodePools",
           "inspect cluster-node-pools",
-          "\\w+NodePool",
+          "(Create|Update|Delete)NodePool",
           "manage cluster-node-pools",
           "GetWorkRequest|ListWorkRequestErrors",
           "read cluster-work-requests",
           "ListRegionSubscriptions",
           "inspect tenancies",
           "ListTag\\w+",
-          "use tag-namespaces",
+          "read tag-namespaces",
           "\\w+DynamicGroups?",
           "manage dynamic-groups",
           "\\w+Polic(y|ies)",
