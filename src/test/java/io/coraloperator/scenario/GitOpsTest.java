@@ -66,6 +66,33 @@ class GitOpsTest extends SandboxTest {
     assertThat(cluster.path("spec").has("clusterResourceId")).isFalse();
   }
 
+  @Test
+  void referencesFollowANamePrefix() {
+    workspace.write(
+        "prefixed/parts.yaml",
+        """
+ {apiVersion: coral-operator.io/v1alpha1, kind: CoralAddon, metadata: {name: dns}, spec: {clusterRef: {name: cluster}, valuesFrom: [{kind: ConfigMap, name: values}]}}
+ ---
+ {apiVersion: coral-operator.io/v1alpha1, kind: CoralNodePool, metadata: {name: work}, spec: {clusterRef: {name: cluster}}}
+ """);
+    var sample = workspace.folder("prefixed").relativize(Path.of("deploy/gitops").toAbsolutePath());
+    workspace.write(
+        "prefixed/kustomization.yaml",
+        "{namePrefix: eu-, namespace: fleet, resources: [%1$s/base, %1$s/rollout, parts.yaml], configMapGenerator: [{name: values, literals: [a=b]}]}"
+            .formatted(sample));
+
+    var built =
+        Json.tree(
+            KubeObject.documents(
+                workspace.run("kustomize", "build", workspace.path("prefixed").toString())));
+
+    assertThat(built.findValues("clusterRef"))
+        .map(ref -> ref.path("name").asText())
+        .containsExactly("eu-cluster", "eu-cluster");
+    assertThat(built.findValue("rolloutRef").path("name").asText()).isEqualTo("eu-fleet");
+    assertThat(built.findValue("valuesFrom").at("/0/name").asText()).startsWith("eu-values-");
+  }
+
   /** Fills the template in with helm, which has Argo CD's Go templates and Sprig, and builds it. */
   private JsonNode generate(String parameters) {
     var set =
