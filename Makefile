@@ -4,13 +4,13 @@ GENERATED := target/kubernetes/*.coral-operator.io-v1.yml
 # The sandbox is test code, so it runs on the test class path.
 SANDBOX = hack/with-tools java @hack/sandbox.jvm-flags \
 	-cp target/test-classes:target/classes:"$$(cat target/test-classpath.txt)" \
-	io.coraloperator.sandbox.demo
+	io.coraloperator.sandbox
 
-.PHONY: help build check test demo sandbox bench dist crds reference format sandbox-classes \
+.PHONY: help build check test test-system test-live demo sandbox bench dist crds reference format sandbox-classes \
 	in-process-tests end-to-end-tests
 
 help: ## List the targets
-	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 11
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 13
 
 build: ## Build target/quarkus-app/quarkus-run.jar and target/bin/kubectl-coral
 	$(MVN) --quiet package -Dmaven.test.skip
@@ -32,11 +32,18 @@ in-process-tests:
 end-to-end-tests:
 	$(MVN) -Dsandboxes=2 failsafe:integration-test failsafe:verify
 
+test-system: ## Test against real Argo CD, Kubernetes controllers, a registry, a proxy and runc
+	CORAL_TOOL_LIST=hack/dist-tools.txt hack/with-tools true
+	hack/with-debian-tools hack/with-tools env CORAL_TOOL_LIST=hack/system-tools.txt $(MVN) -Psystem verify
+
+test-live: sandbox-classes ## Onboard and disconnect a scratch cluster of your own: docs/live-test.md
+	@$(SANDBOX).live.LiveTrial
+
 demo: sandbox-classes ## Apply samples/ in a sandbox and wait until all are Ready
-	@$(SANDBOX).Demo
+	@$(SANDBOX).demo.Demo
 
 sandbox: sandbox-classes ## Leave a sandbox running, to try manifests in
-	@$(SANDBOX).Playground
+	@$(SANDBOX).demo.Playground
 
 bench: ## Run the benchmarks, or some: make bench ONLY=OneClusterBench
 	@rm -f target/bench.md
@@ -45,6 +52,7 @@ bench: ## Run the benchmarks, or some: make bench ONLY=OneClusterBench
 
 dist: build ## Pack the chart, install.yaml and the image into target/dist: make dist IMAGE=registry/name
 	hack/with-tools hack/dist target/dist
+	hack/describe-dist target/dist
 
 crds: ## Refresh crds/ from the API classes, and the reference from crds/
 	$(MVN) --quiet clean package -Dmaven.test.skip

@@ -597,6 +597,33 @@
       </build>
     </profile>
     <profile>
+      <!-- Runs the *ST classes in place of the tests. -->
+      <id>system</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <skipTests>true</skipTests>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <includes>
+                <include>**/*ST.java</include>
+              </includes>
+              <groups combine.self="override"/>
+              <jvm>${project.basedir}/hack/offline/bin/java</jvm>
+              <systemPropertyVariables>
+                <patience>180</patience>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
       <!-- Error Prone on all code, and NullAway on the source alone. -->
       <id>lint</id>
       <properties>

@@ -1,7 +1,6 @@
 package io.coraloperator;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.coraloperator.sandbox.process.Workspace;
 import org.junit.jupiter.api.Test;
@@ -11,9 +10,7 @@ class AlertRulesTest {
 
   @Test
   void promtoolAcceptsTheRulesAndTheyFireOnlyForTroubleThatLasts() {
-    assumeFalse(
-        workspace.run("sh", "-c", "command -v promtool || true").isBlank(),
-        "promtool is not on PATH");
+    workspace.assumeInstalled("promtool");
 
     assertThat(workspace.run("promtool", "check", "rules", "deploy/monitoring/alerts.yaml"))
         .contains("SUCCESS");

@@ -53,6 +53,12 @@ public final class ControlPlane implements AutoCloseable {
     return server.uri().toString();
   }
 
+  /** By its address, or by its name behind a proxy. */
+  public boolean isAt(String other) {
+    return url().equals(other)
+        || url().replace("127.0.0.1", "coral." + Server.PROXIED_DOMAIN).equals(other);
+  }
+
   /** As the console does: good for one use within an hour. */
   public synchronized String issueToken() {
     var token = "zoorik_v1_" + randomHex();

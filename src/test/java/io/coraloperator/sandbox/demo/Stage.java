@@ -5,11 +5,13 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.coraloperator.api.cluster.ClusterId;
+import io.coraloperator.sandbox.Management;
 import io.coraloperator.sandbox.Sandbox;
 import io.coraloperator.sandbox.aws.AwsAccount;
 import io.coraloperator.sandbox.aws.EksCluster;
 import io.coraloperator.sandbox.azure.AksCluster;
 import io.coraloperator.sandbox.azure.Tenant;
+import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.kube.Target;
 import io.coraloperator.sandbox.oci.OkeCluster;
@@ -20,9 +22,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * A running sandbox that has all that samples/ takes for granted: the cloud accounts, clusters and
@@ -37,7 +44,7 @@ public final class Stage {
           .build();
 
   private final Sandbox sandbox;
-  private final Map<Path, List<JsonNode>> samples = new TreeMap<>();
+  private final Map<String, JsonNode> accounts = new HashMap<>();
   private final Map<String, AwsAccount> awsAccounts = new HashMap<>();
   private final Map<String, Tenant> tenants = new HashMap<>();
   private final Map<String, Tenancy> tenancies = new HashMap<>();
@@ -45,34 +52,74 @@ public final class Stage {
   private final Map<AksCluster, Tenant> aksClusters = new HashMap<>();
   private final List<OkeCluster> okeClusters = new ArrayList<>();
   private final Map<String, Target> targets = new TreeMap<>();
+  private final Set<JsonNode> providedAddons = new HashSet<>();
 
   public Stage(Sandbox sandbox) throws IOException {
+    this(sandbox, yamlFilesIn(sandbox.project().samples()));
+  }
+
+  /** With these files in place of the samples. */
+  public Stage(Sandbox sandbox, List<Path> files) throws IOException {
     this.sandbox = sandbox;
-    try (var files = Files.newDirectoryStream(sandbox.project().samples(), "*.yaml")) {
-      for (var file : files) {
-        samples.put(file.getFileName(), KubeObject.documents(Files.readString(file)));
-      }
+    System.out.println(
+        "Starting etcd, the clusters, the simulated clouds, and the operator with the RBAC of its chart");
+    add(files);
+    sandbox.operator().start();
+  }
+
+  static List<Path> yamlFilesIn(Path folder) throws IOException {
+    try (var files = Files.list(folder)) {
+      return files.filter(file -> file.toString().matches(".*[.]ya?ml")).sorted().toList();
     }
-    var clusters = ofKind("CoralCluster");
-    System.out.printf(
-        "Starting etcd, a management cluster and %d target clusters%n", clusters.size());
+  }
+
+  /** Simulates what these files name, and writes their copies. */
+  void add(List<Path> files) throws IOException {
+    var documents = new LinkedHashMap<Path, List<JsonNode>>();
+    for (var file : files) {
+      documents.put(file.getFileName(), KubeObject.documents(Files.readString(file)));
+    }
+    provide(documents.values().stream().flatMap(List::stream).toList());
+    for (var file : documents.entrySet()) {
+      sandbox.workspace().write("samples/" + file.getKey(), pointed(file.getValue()));
+    }
+  }
+
+  /** Makes the accounts, clusters and Secrets that these resources name, unless it has already. */
+  public void provide(List<JsonNode> documents) {
+    var clusters =
+        ofKind(documents, "CoralCluster").stream()
+            .filter(cluster -> !targets.containsKey(name(cluster)))
+            .toList();
     sandbox.targets().warmUp(clusters.size());
     sandbox.management();
-    System.out.println("Starting the operator, with the RBAC of its chart");
-    sandbox.operator().start();
-    System.out.println("Simulating the clouds, the chart registry and Coral's control plane");
-    ofKind("CoralAccount").forEach(this::pointAccount);
+    ofKind(documents, "CoralAccount").forEach(this::pointAccount);
     clusters.forEach(this::simulateCluster);
-    ofKind("CoralAddon").forEach(addon -> AddonProps.pointAtStandIn(addon, sandbox));
-    awsAccounts.values().forEach(account -> AddonProps.provide(ofKind("CoralAddon"), account));
-    tenants.values().forEach(tenant -> AddonProps.provide(ofKind("CoralAddon"), tenant));
-    for (var sample : samples.entrySet()) {
-      var text = new StringBuilder();
-      for (var document : sample.getValue()) {
-        text.append(YAML.writeValueAsString(document));
+    var addons = ofKind(documents, "CoralAddon").stream().filter(providedAddons::add).toList();
+    awsAccounts.values().forEach(account -> AddonProps.provide(addons, account));
+    tenants.values().forEach(tenant -> AddonProps.provide(addons, tenant));
+  }
+
+  /** The documents as YAML, with the sandbox's endpoints and repositories. */
+  public String pointed(List<JsonNode> documents) throws IOException {
+    var text = new StringBuilder();
+    for (var original : documents) {
+      JsonNode document = original.deepCopy();
+      switch (document.path("kind").asText()) {
+        case "CoralAccount" -> pointAccount(document);
+        case "CoralAddon" -> AddonProps.pointAtStandIn(document, sandbox);
+        default -> {
+          if (document.at("/spec/agent") instanceof ObjectNode agent) {
+            agent
+                .put("controlPlaneUrl", sandbox.controlPlane().url())
+                .withObjectProperty("chart")
+                .put("repository", sandbox.registry().shared().ociUrl());
+          }
+        }
       }
-      sandbox.workspace().write("samples/" + sample.getKey(), text.toString());
+      text.append(YAML.writeValueAsString(document));
     }
+    return text.toString();
   }
 
   /** The folder of the copies. */
@@ -101,51 +148,83 @@ public final class Stage {
     return tenancies.values();
   }
 
-  private List<JsonNode> ofKind(String kind) {
-    return samples.values().stream()
-        .flatMap(List::stream)
+  private static List<JsonNode> ofKind(List<JsonNode> documents, String kind) {
+    return documents.stream()
         .filter(document -> document.path("kind").asText().equals(kind))
         .toList();
   }
 
   private void pointAccount(JsonNode account) {
+    String name = name(account);
+    // The sandbox's operator has no identity of its own.
+    Stream.of("aws", "azure", "oci")
+        .filter(account.path("spec")::has)
+        .forEach(
+            cloud ->
+                account
+                    .withObject("/spec/" + cloud)
+                    .putIfAbsent(
+                        "credentialsSecretRef",
+                        Json.object()
+                            .put("namespace", Management.OPERATOR_NAMESPACE)
+                            .put("name", name + "-" + cloud)));
     if (account.at("/spec/aws") instanceof ObjectNode aws) {
       aws.put("endpoint", sandbox.aws().endpoint().toString());
     }
     if (account.at("/spec/azure") instanceof ObjectNode azure) {
       var tenant =
-          sandbox
-              .azure()
-              .newTenant(azure.path("tenantId").asText(), azure.path("clientId").asText());
+          tenants.computeIfAbsent(
+              name,
+              _ ->
+                  sandbox
+                      .azure()
+                      .newTenant(
+                          azure.path("tenantId").asText(UUID.randomUUID().toString()),
+                          azure.path("clientId").asText(UUID.randomUUID().toString())));
       azure.setAll(tenant.accountSpec());
       storeCredentials(azure, Map.of("AZURE_CLIENT_SECRET", tenant.application().secret()));
-      tenants.put(name(account), tenant);
     }
     if (account.at("/spec/oci") instanceof ObjectNode oci) {
-      var tenancy = sandbox.oci().newTenancy();
+      var tenancy = tenancies.computeIfAbsent(name, _ -> sandbox.oci().newTenancy());
       tenancy.addTagNamespace("oke", "cluster_autoscaler");
       oci.put("endpoint", sandbox.oci().endpoint().toString());
       storeCredentials(oci, tenancy.secretData());
-      tenancies.put(name(account), tenancy);
     }
+    accounts.put(name, account);
   }
 
   private void simulateCluster(JsonNode cluster) {
+    var spec = cluster.path("spec");
+    requireAccount(cluster);
     var target = sandbox.targets().lease();
     targets.put(name(cluster), target);
-    var spec = cluster.path("spec");
     var namespace = cluster.at("/metadata/namespace").asText("default");
     if (spec.has("clusterResourceId")) {
       host(spec, target);
     }
     store(namespace, spec.path("kubeconfigSecretRef"), "value", target.adminKubeconfig());
     if (spec.path("agent") instanceof ObjectNode agent) {
-      agent.put("controlPlaneUrl", sandbox.controlPlane().url());
-      agent.withObjectProperty("chart").put("repository", sandbox.registry().shared().ociUrl());
       var token = sandbox.controlPlane().issueToken();
       store(namespace, agent.path("connectTokenSecretRef"), "token", token);
     }
     System.out.println("  " + spec.path("clusterResourceId").asText(name(cluster)));
+  }
+
+  private void requireAccount(JsonNode cluster) {
+    if (cluster.path("spec").has("clusterResourceId")) {
+      var account = cluster.at("/spec/accountRef/name").asText("default");
+      var section =
+          switch (ClusterId.parse(cluster.at("/spec/clusterResourceId").asText())) {
+            case ClusterId.Eks _ -> "aws";
+            case ClusterId.Aks _ -> "azure";
+            case ClusterId.Oke _ -> "oci";
+          };
+      if (!accounts.containsKey(account) || !accounts.get(account).path("spec").has(section)) {
+        throw new IllegalArgumentException(
+            "CoralCluster %s needs a CoralAccount %s with spec.%s. Put one in the same file."
+                .formatted(name(cluster), account, section));
+      }
+    }
   }
 
   private void host(JsonNode spec, Target target) {
@@ -173,9 +252,7 @@ public final class Stage {
   /** A CoralAccount does not say which AWS account it is, so its first cluster decides. */
   private AwsAccount awsAccount(String name, ClusterId.Eks cluster) {
     var simulated = sandbox.aws().newAccount(cluster.account(), cluster.region());
-    ofKind("CoralAccount").stream()
-        .filter(account -> name(account).equals(name))
-        .forEach(account -> storeCredentials(account.at("/spec/aws"), simulated.secretData()));
+    storeCredentials(accounts.get(name).at("/spec/aws"), simulated.secretData());
     return simulated;
   }
 

@@ -21,6 +21,9 @@ import javax.net.ssl.SSLPeerUnverifiedException;
 
 /** An HTTP or HTTPS server on a free loopback port. */
 public final class Server implements AutoCloseable {
+  /** Its names resolve nowhere, so only a proxy that knows them can reach a server by one. */
+  public static final String PROXIED_DOMAIN = "sandbox.invalid";
+
   private static final String LOCAL = "127.0.0.1";
   private static final int BACKLOG = 512;
   private static final long CHUNKED = 0;
@@ -64,7 +67,8 @@ public final class Server implements AutoCloseable {
 
   /** On 127.0.0.1, with a certificate from the given authority. */
   public static Server https(Pki pki, Function<Request, Response> handler) {
-    return https(LOCAL, pki.serverContext(LOCAL, "localhost"), false, handler);
+    return https(
+        LOCAL, pki.serverContext(LOCAL, "localhost", "*." + PROXIED_DOMAIN), false, handler);
   }
 
   public static Server https(

@@ -50,7 +50,7 @@ final class Agent {
     if (token.isEmpty() || config == null) {
       return Optional.of("ContainerCreating");
     }
-    if (controlPlane.url().equals(config.getData().get("controlPlaneUrl"))) {
+    if (controlPlane.isAt(config.getData().get("controlPlaneUrl"))) {
       enrol(token.get());
     }
     if (secret(CREDENTIAL, "credential").isEmpty()) {

@@ -9,6 +9,7 @@ import io.coraloperator.sandbox.coral.ControlPlane;
 import io.coraloperator.sandbox.http.Call;
 import io.coraloperator.sandbox.http.Pki;
 import io.coraloperator.sandbox.http.Traffic;
+import io.coraloperator.sandbox.process.Workspace;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -168,6 +169,16 @@ public final class Target implements ClusterHost, AutoCloseable {
 
   public KubeObject object(String apiVersion, String kind, String namespace, String objectName) {
     return new KubeObject(server, apiVersion, kind, namespace, objectName);
+  }
+
+  /**
+   * Puts Kubernetes' own controllers and scheduler in place of the stand-ins. The caller closes
+   * them.
+   */
+  public RealControllers runRealControllers(Workspace workspace) {
+    workloads.close();
+    namespaces.close();
+    return new RealControllers(server, kubelet, workspace);
   }
 
   public void restartApiServer() {

@@ -1,5 +1,7 @@
 package io.coraloperator.sandbox.process;
 
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -56,6 +58,13 @@ public final class Workspace {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Skips the test unless the program is on PATH. */
+  public void assumeInstalled(String program) {
+    assumeFalse(
+        run("sh", "-c", "command -v %s || true".formatted(program)).isBlank(),
+        program + " is not on PATH");
   }
 
   /** Runs a tool that needs no cluster. */
