@@ -18,6 +18,8 @@ import io.coraloperator.api.nodepool.NodeTaint;
 import io.coraloperator.cloud.azure.AksApi;
 import io.coraloperator.cloud.azure.AksCluster;
 import io.coraloperator.cloud.pool.CloudPool;
+import io.coraloperator.cloud.pool.CloudPool.Limits;
+import io.coraloperator.cloud.pool.CloudPool.Write;
 import io.coraloperator.cloud.pool.LivePool;
 import io.coraloperator.cloud.pool.MinimumTags;
 import io.coraloperator.cloud.pool.PoolState;
@@ -122,9 +124,13 @@ public final class AksPool implements CloudPool {
           requireNonNullElse(pool.upgradeSettings(), new AgentPoolUpgradeSettings())
               .withMaxSurge(wanted.maxSurge()));
     }
+    boolean autoscaled = wanted.scale().bounds().isPresent();
+    // A pool that never autoscaled may lack the field, and adopting it must add nothing.
+    if (autoscaled || pool.enableAutoScaling() != null) {
+      pool.withEnableAutoScaling(autoscaled);
+    }
     // AKS keeps what is left out, so empty labels and taints are sent too.
     return pool.withCount(wanted.scale().size())
-        .withEnableAutoScaling(wanted.scale().bounds().isPresent())
         .withMinCount(wanted.scale().minimum())
         .withMaxCount(wanted.scale().maximum())
         .withNodeLabels(wanted.labels())
