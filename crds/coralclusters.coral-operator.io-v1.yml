@@ -72,6 +72,11 @@ spec:
                 description: "Coral's agent. Left out, the operator does not manage\
                   \ Coral here; removed, the cluster is disconnected."
                 properties:
+                  adopt:
+                    description: "Takes over an agent that has no Helm release, such\
+                      \ as zoorikctl's or Argo CD's. It keeps its credential, so no\
+                      \ token is needed; its pods may restart."
+                    type: "boolean"
                   chart:
                     description: "The agent's Helm chart."
                     properties:
@@ -183,6 +188,11 @@ spec:
                     description: "Lets the agent lower node pool minimums. Unset,\
                       \ an adopted cluster keeps what it has and any other gets true."
                     type: "boolean"
+                  ownIdentity:
+                    description: "Makes an adopted cloud identity the operator's own,\
+                      \ for good: it then loses all rights that are not declared,\
+                      \ and is deleted on disconnect."
+                    type: "boolean"
                   values:
                     description: "Helm values, laid over valuesFrom. Values that the\
                       \ operator owns are refused."
@@ -248,6 +258,12 @@ spec:
                       \ or creates."
                     maxLength: 512
                     type: "string"
+                  spotCapacity:
+                    description: "Lets the agent read the subscription's spot quota\
+                      \ and placement scores, by the role that newer builds of zoorikctl\
+                      \ assign. Unset, the identity keeps what it has, and a new one\
+                      \ lacks the role."
+                    type: "boolean"
                 type: "object"
                 x-kubernetes-validations:
                 - message: "roleDefinitionId must be a role definition's GUID or resource\
@@ -271,6 +287,11 @@ spec:
               eks:
                 description: "The agent's identity on EKS."
                 properties:
+                  describeVolumes:
+                    description: "Lets the agent describe EBS volumes, as newer builds\
+                      \ of zoorikctl do. Unset, the role keeps what it has, and a\
+                      \ new one lacks the right."
+                    type: "boolean"
                   identity:
                     description: "How the agent's pod gets its role. Unset, an adopted\
                       \ cluster keeps what it has and any other gets PodIdentity."

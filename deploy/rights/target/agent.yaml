@@ -11,6 +11,9 @@ rules:
   - apiGroups: [apps]
     resources: [deployments, daemonsets]
     verbs: *keep
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    verbs: *keep
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     verbs: *keep
@@ -26,7 +29,7 @@ rules:
     verbs: [bind, escalate]
   - apiGroups: [""]
     resources: [pods]
-    verbs: [get, list, delete]
+    verbs: [get, list, patch, delete]
 
   # Handing back what the agent changed, on a disconnect.
   - apiGroups: [""]
@@ -48,11 +51,31 @@ rules:
     resources: [scaledobjects]
     verbs: *undo
   - apiGroups: [coral.zoorik.com]
-    resources: [recommendations, actionrequests]
+    resources: [recommendations, actionrequests, actionrequests/status]
     verbs: *undo
   - apiGroups: [karpenter.azure.com, karpenter.k8s.aws]
     resources: [aksnodeclasses, ec2nodeclasses]
     verbs: [get, list, patch, delete]
+
+  # Draining Zoorik's Karpenter pools. A pod of any other controller needs a get of that kind too.
   - apiGroups: [karpenter.sh]
     resources: [nodepools]
-    verbs: [get, list]
+    verbs: [get, list, patch, delete]
+  - apiGroups: [karpenter.sh]
+    resources: [nodeclaims]
+    verbs: &look [get, list]
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims, persistentvolumes, replicationcontrollers, events]
+    verbs: *look
+  - apiGroups: [apps]
+    resources: [replicasets]
+    verbs: *look
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: *look
+  - apiGroups: [argoproj.io]
+    resources: [rollouts]
+    verbs: *look
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: *look

@@ -37,7 +37,7 @@ class ArchitectureTest {
           Map.entry("plan", "api support"),
           Map.entry("yaml", "api support plan"),
           Map.entry("schema", BASE),
-          Map.entry("cli", CLOUD + " schema addon cloud.aws cloud.azure cloud.oci"),
+          Map.entry("cli", CLOUD + " schema agent addon cloud.aws cloud.azure cloud.oci"),
           Map.entry("kube", BASE),
           Map.entry("helm", BASE + " kube"),
           Map.entry("cloud", BASE + " kube helm"),

@@ -20,7 +20,7 @@ webhook:
   hostNetwork: false
   resources:
     requests: {cpu: 50m, memory: 128Mi}
-    limits: {memory: 256Mi}
+    limits: {memory: 384Mi}
 openshift: false
 
 # Only in the stand-in: rendering fails with an error that quotes this value.

@@ -33,6 +33,8 @@ final class AgentObjects {
   static final ObjectId DEPLOYMENT = ObjectId.of(Deployment.class, NAME, NAME);
 
   static final ObjectId CONFIG = ObjectId.of(ConfigMap.class, NAME, "zoorik-agent-config");
+  static final ObjectId ENV = ObjectId.of(ConfigMap.class, NAME, "zoorik-agent-env");
+  static final ObjectId WEBHOOK = ObjectId.of(Deployment.class, NAME, VendorNames.WEBHOOK);
   static final ObjectId CREDENTIAL = ObjectId.of(Secret.class, NAME, "zoorik-agent-credential");
 
   /** The operator's copy of the connect token. */
@@ -41,7 +43,7 @@ final class AgentObjects {
   /** On the Deployment: a disconnect, not a person, scaled it to zero. */
   static final String STOPPED = Api.GROUP + "/stopped-for-disconnect";
 
-  private static final Set<String> WRITTEN_DATA =
+  static final Set<String> WRITTEN_DATA =
       Set.of(
           "zoorik-agent-webhook-tls",
           "zoorik-node-tls",

@@ -30,6 +30,7 @@ final class AgentValues {
   private final Redactor redactor;
   private final ValueSources sources;
   private final ReleaseValues all;
+  private final Platform platform;
 
   /** With {@code keepTokenWiring}, an existing release's stays as it is. */
   AgentValues(
@@ -37,8 +38,10 @@ final class AgentValues {
       InstalledAgent agent,
       Optional<AgentIdentity> identity,
       BooleanSupplier keepTokenWiring,
+      Platform platform,
       RunContext context) {
     this.spec = spec;
+    this.platform = platform;
     this.agent = agent;
     this.redactor = context.redactor();
     this.sources =
@@ -53,7 +56,7 @@ final class AgentValues {
             agent.release,
             sources,
             () -> own(identity.map(AgentIdentity::binding), keepTokenWiring.getAsBoolean()),
-            own -> withOwn(users(), own),
+            this::combine,
             (recorded, own) -> withOwn(recorded.without(owned().toList()), own.get()));
   }
 
@@ -70,6 +73,7 @@ final class AgentValues {
 
   boolean declares(List<String> path) {
     return users().covers(path)
+        || path.equals(Configuration.COUNT)
         || owned().anyMatch(owned -> startsWith(path, owned))
         || (path.equals(CLUSTER) && live().path("clusterResourceId").asText().isEmpty());
   }
@@ -83,7 +87,7 @@ final class AgentValues {
     Values values = sources.read();
     Set<List<String>> paths = values.paths();
     List<String> refused =
-        Stream.concat(owned(), Stream.of(CLUSTER))
+        Stream.concat(owned(), Stream.of(CLUSTER, Configuration.COUNT))
             .distinct()
             .filter(path -> paths.stream().anyMatch(set -> startsWith(set, path)))
             .map(Values::name)
@@ -119,12 +123,16 @@ final class AgentValues {
                 own.withObject("/serviceAccount/annotations")
                     .put(bound.annotation(), bound.value()));
 
-    if (!keepTokenWiring || agent.release.current().isEmpty()) {
+    if (!keepTokenWiring || (agent.release.current().isEmpty() && !live.has("connectToken"))) {
       own.putObject("connectToken").put("existingSecret", AgentObjects.TOKEN.name());
     } else if (live.has("connectToken")) {
       own.set("connectToken", live.get("connectToken"));
     }
     return own;
+  }
+
+  private Values combine(ObjectNode own) {
+    return Configuration.counted(withOwn(platform.fitted(users()), own), live());
   }
 
   private Values withOwn(Values users, ObjectNode own) {
@@ -143,6 +151,7 @@ final class AgentValues {
             .release
             .current()
             .<JsonNode>map(revision -> revision.values().tree())
+            .or(() -> agent.unreleased().map(UnreleasedAgent::asValues))
             .orElse(MissingNode.getInstance());
     redactor.hide(live.at("/connectToken/value").asText());
     return live;

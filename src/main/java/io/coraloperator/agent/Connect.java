@@ -1,17 +1,20 @@
 package io.coraloperator.agent;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.agent.handback.HandBack;
 import io.coraloperator.api.cluster.AgentChart;
 import io.coraloperator.api.cluster.AgentSpec;
 import io.coraloperator.cloud.agent.AgentIdentity;
 import io.coraloperator.helm.Chart;
 import io.coraloperator.helm.Mark;
+import io.coraloperator.helm.Origin;
 import io.coraloperator.helm.Upgrade;
 import io.coraloperator.helm.drift.LeftAlone;
 import io.coraloperator.helm.drift.Repair;
 import io.coraloperator.helm.values.ValueSources;
 import io.coraloperator.helm.workload.Restart;
 import io.coraloperator.helm.workload.Rollout;
+import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
@@ -22,6 +25,7 @@ import io.coraloperator.plan.StillWaiting;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -39,6 +43,8 @@ final class Connect {
   private final AgentValues values;
   private final Repair repair;
   private final Upgrade upgrade;
+  private final Platform platform;
+  private final TakeOver takeOver;
 
   Connect(
       AgentSpec spec,
@@ -50,7 +56,8 @@ final class Connect {
     this.agent = agent;
     this.identity = identity;
     this.enrolment = new Enrolment(spec, agent, controlPlane, context);
-    this.values = new AgentValues(spec, agent, identity, enrolment::keepsWiring, context);
+    this.platform = new Platform(agent);
+    this.values = new AgentValues(spec, agent, identity, enrolment::keepsWiring, platform, context);
     this.repair =
         new Repair(
             agent.release,
@@ -66,7 +73,44 @@ final class Connect {
             agent.cluster.resource(),
             context,
             agent.cluster::registryLogin);
-    this.upgrade = new Upgrade(agent.release, chart, values.all(), repair);
+    var origin = new AgentOrigin();
+    this.upgrade = new Upgrade(agent.release, chart, values.all(), repair, origin);
+    // The rehearsal comes before the identity is made, so its values have none.
+    this.takeOver =
+        new TakeOver(
+            agent,
+            () ->
+                new Upgrade(
+                        agent.release,
+                        chart,
+                        new AgentValues(
+                                spec,
+                                agent,
+                                Optional.empty(),
+                                enrolment::keepsWiring,
+                                platform,
+                                context)
+                            .all(),
+                        repair,
+                        origin)
+                    .rehearseInstall());
+  }
+
+  private final class AgentOrigin implements Origin {
+    @Override
+    public Map<Mark, String> marks() {
+      return takeOver.isUnderWay() ? takeOver.marks() : platform.marks();
+    }
+
+    @Override
+    public boolean takesOver() {
+      return takeOver.isUnderWay();
+    }
+
+    @Override
+    public Optional<ObjectNode> formerOf(ObjectNode rendered) {
+      return takeOver.formerOf(rendered);
+    }
   }
 
   ValueSources sources() {
@@ -79,35 +123,67 @@ final class Connect {
     // Nothing is written until these hold.
     Step ours =
         steps.add(INSTALLED, Step.check("the existing agent", this::requireAdoptable).needs(held));
-    Step token = steps.add(ENROLLED, enrolment.tokenStep().needs(ours));
+    Step fits =
+        steps.add(
+            INSTALLED, Step.check("a supported cluster", platform::requireSupported).needs(ours));
+    Step token = steps.add(ENROLLED, enrolment.tokenStep().needs(fits));
     Step taken = steps.add(INSTALLED, agent.release.takeOver().needs(token));
 
     // A mistake in an edit holds up the upgrade, and no repair.
     Step declared = steps.add(INSTALLED, Step.check("the Helm values", values::check).needs(ours));
     Step chart = steps.add(INSTALLED, upgrade.chartStep().needs(taken, declared));
+    Step rehearsed =
+        steps.add(
+            INSTALLED,
+            Step.check(
+                    "the rehearsal of the take-over",
+                    () ->
+                        takeOver.check(
+                            spec.controlPlaneUrl(), values::declares, enrolment::keepsWiring))
+                .needs(chart));
     steps.add(INSTALLED, Step.check("the release's objects", repair::readAhead).needs(token));
 
-    List<Step> granted = steps.addAll(inCloud(AgentIdentity::grant), chart);
+    List<Step> granted = steps.addAll(inCloud(AgentIdentity::grant), rehearsed);
     granted.forEach(step -> step.reports(IDENTITY_READY));
     steps.addAll(inCloud(AgentIdentity::endLowering), granted);
 
     Step running = steps.add(INSTALLED, new Step("a running agent", this::running).needs(taken));
-    Step release = steps.add(INSTALLED, upgrade.step().needs(chart, running).needs(granted));
+    Step handed =
+        steps.add(
+            INSTALLED,
+            new Step("the take-over", takeOver::handOver).needs(rehearsed, running).needs(granted));
+    Step release = steps.add(INSTALLED, upgrade.step().needs(handed));
     steps.add(INSTALLED, repair.step().needs(taken));
     Step delivered =
         steps.add(ENROLLED, enrolment.deliveryStep(values::usesTokenCopy).needs(release));
     steps.add(ENROLLED, enrolment.copy.restartStep(restart).needs(delivered));
     List<Step> bound =
         steps.addAll(inCloud(cloud -> List.of(identityInPod(cloud, restart))), release);
-    Step rolledOut = steps.add(INSTALLED, new Rollout(agent.release).step().needs(running));
+    Step rolledOut =
+        steps.add(
+            INSTALLED,
+            new Rollout(agent.release, Set.of(AgentObjects.WEBHOOK)).step().needs(running));
+    steps.add(
+        INSTALLED,
+        new Step("what the former installer left", takeOver::prune).needs(release, rolledOut));
+    steps.add(INSTALLED, new Step("the webhook's answer", this::probe).needs(rolledOut));
     steps.add(ENROLLED, enrolment.enrolledStep().needs(token));
 
     // Whatever the steps above came to, what they have learned is kept.
     Step marked =
         steps.add(INSTALLED, new Step("the marks on the Helm release", this::marks).needs(ours));
-    steps.addAll(
-        inCloud(AgentIdentity::retire),
-        Stream.concat(Stream.of(release, rolledOut, marked), bound.stream()).toList());
+    List<Step> settled =
+        Stream.concat(Stream.of(release, rolledOut, marked), bound.stream()).toList();
+    List<Step> retired = steps.addAll(inCloud(AgentIdentity::retire), settled);
+    if (Boolean.TRUE.equals(spec.ownIdentity())) {
+      // Last, so that what the identity had when it was adopted is on record.
+      steps.addAll(
+          inCloud(cloud -> List.of(cloud.own().reports(IDENTITY_READY).needs(retired))), settled);
+    }
+  }
+
+  private Finding probe() {
+    return agent.release.managed() ? new WebhookProbe(agent.live).observe() : Finding.FINE;
   }
 
   private Finding marks() {
@@ -140,6 +216,7 @@ final class Connect {
     }
     agent
         .otherManager(spec.chart().name())
+        .filter(_ -> !Boolean.TRUE.equals(spec.adopt()) || agent.unreleased().isEmpty())
         .ifPresent(
             advice -> {
               throw new Problem(Reason.MANAGED_ELSEWHERE, advice);
@@ -163,6 +240,11 @@ final class Connect {
       return Finding.FINE;
     }
     // A disconnect was called off.
-    return Finding.needed(AgentObjects.scale(agent.live, 0, 1).needingNoWave());
+    return Finding.needed(
+        Stream.concat(
+                HandBack.callOffDrain(agent.live.api()).stream(),
+                Stream.of(AgentObjects.scale(agent.live, 0, 1)))
+            .map(Change::needingNoWave)
+            .toList());
   }
 }

@@ -23,9 +23,12 @@ final class ControlPlane {
 
   /** What is known of a connect token. */
   enum TokenState {
+    UNUSED,
     SPENT,
     EXPIRED,
-    NOT_KNOWN_BAD
+    /** It never was one, or its hour has passed, whether or not it was used. */
+    UNRECOGNISED,
+    NO_ANSWER
   }
 
   private record Reply(int status, JsonNode body) {}
@@ -36,22 +39,33 @@ final class ControlPlane {
     this.egress = egress;
   }
 
-  /** A look-up that fails blocks nothing. */
+  static String origin(String url) {
+    return url.replaceFirst("(?<=[^/])/(?!/).*", "");
+  }
+
+  /** The chart wants an origin, and zoorikctl makes this call below /coral, so both are tried. */
   TokenState lookUp(String url, String token) {
-    Reply reply;
     try {
-      reply = send("GET", url, "/install/v1/connect-token", token, LOOK_UP_DEADLINE);
+      TokenState state = lookUpBelow(url, token);
+      return state == TokenState.NO_ANSWER && !url.matches(".*/coral/*")
+          ? lookUpBelow(origin(url) + "/coral", token)
+          : state;
     } catch (IOException silence) {
-      return TokenState.NOT_KNOWN_BAD;
+      return TokenState.NO_ANSWER;
     }
-    // A token is not recognised after its hour. The code tells that from a gateway's own 401.
+  }
+
+  private TokenState lookUpBelow(String url, String token) throws IOException {
+    Reply reply = send("GET", url, "/install/v1/connect-token", token, LOOK_UP_DEADLINE);
+    // The code tells this from a gateway's own 401.
     if (reply.status() == 401 && reply.body().path("code").asText().equals("unauthenticated")) {
-      return TokenState.EXPIRED;
+      return TokenState.UNRECOGNISED;
     }
     return switch (reply.status() == 200 ? reply.body().path("phase").asText() : "") {
       case "REDEEMED" -> TokenState.SPENT;
       case "EXPIRED" -> TokenState.EXPIRED;
-      default -> TokenState.NOT_KNOWN_BAD;
+      case "" -> TokenState.NO_ANSWER;
+      default -> TokenState.UNUSED;
     };
   }
 

@@ -88,7 +88,12 @@ final class Disconnect {
     List<Step> cloudDone =
         awaitsStop ? restoreThenRevoke(steps, stopped) : revokeThenRestore(steps);
     List<Step> handedBack =
-        steps.addAll(HandBack.steps(agent.cluster.target(), agent.cluster::now), stopped);
+        steps.addAll(
+            HandBack.steps(
+                agent.cluster.target(),
+                agent.cluster::now,
+                agent.cluster.resource().request().reconcileAt().orElse("")),
+            stopped);
     Step uninstalled =
         steps.add(agent.release.removal().needs(told).needs(cloudDone).needs(handedBack));
     steps.add(new Step("the namespace zoorik-agent", this::namespaceGone).needs(uninstalled));
@@ -126,6 +131,7 @@ final class Disconnect {
   /** An agent that the operator neither installed nor took over is left as it is. */
   private boolean agentIsAnothers() {
     return agent.otherManager(AgentObjects.CHART).isPresent()
+        || agent.isHalfTakenOver()
         || (agent.release.current().isPresent() && !agent.release.managed());
   }
 

@@ -17,6 +17,7 @@ import io.coraloperator.plan.Step;
 import io.coraloperator.plan.StoredSecret;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,6 +46,11 @@ final class Enrolment {
   private final Lazy<Optional<String>> wanted = new Lazy<>(this::findWanted);
 
   private final Lazy<Optional<String>> spent;
+
+  /** By token and credential, whether the one is known to have given the other. */
+  private final Map<List<String>, Boolean> proofs = new HashMap<>();
+
+  private boolean unanswered;
 
   Enrolment(AgentSpec spec, InstalledAgent agent, ControlPlane controlPlane, RunContext context) {
     this.spec = spec;
@@ -77,7 +83,7 @@ final class Enrolment {
         () -> {
           if (enrolled()) {
             noteSpent();
-          } else {
+          } else if (credential().isEmpty()) {
             wanted.get();
           }
         });
@@ -108,7 +114,11 @@ final class Enrolment {
         "the agent's enrolment",
         () -> {
           if (!enrolled()) {
-            return Finding.waiting("Waiting for the agent to enrol with the control plane.")
+            return Finding.waiting(
+                    "Waiting for the agent to enrol with the control plane."
+                        + (unanswered
+                            ? " That does not answer the operator's look-up of the token, so a spent or expired one would go unnoticed."
+                            : ""))
                 .until(agent.live.moved(List.of(AgentObjects.CREDENTIAL)));
           }
           noteSpent();
@@ -122,7 +132,10 @@ final class Enrolment {
     }
     // A first pod waits for the copy, and new wiring brings a new pod by itself.
     boolean wasRunningOnCopy =
-        copy.exists() || (enrolled() && usesCopy.getAsBoolean() && !agent.release.justWritten());
+        copy.exists()
+            || (credential().isPresent()
+                && usesCopy.getAsBoolean()
+                && !agent.release.justWritten());
     return Finding.needed(copy.deliver(token, !copy.holds(token) && wasRunningOnCopy));
   }
 
@@ -141,9 +154,39 @@ final class Enrolment {
   }
 
   private boolean enrolled() {
+    return credential().filter(this::isFromCopy).isPresent();
+  }
+
+  private Optional<Credential> credential() {
     return Credential.read(agent.live, context.redactor())
-        .filter(credential -> !credential.givenUp())
-        .isPresent();
+        .filter(credential -> !credential.givenUp());
+  }
+
+  /**
+   * A credential rotates by itself, so a changed one counts only if the control plane cannot say.
+   */
+  private boolean isFromCopy(Credential credential) {
+    String token = copy.token().filter(held -> !isSpent(held)).orElse(null);
+    String before = copy.replacedCredential().orElse(null);
+    if (token == null || before == null) {
+      return true;
+    }
+    return proofs.computeIfAbsent(
+        List.of(token, credential.value()),
+        _ ->
+            switch (ask(token)) {
+              case SPENT -> true;
+              case UNUSED -> false;
+              case EXPIRED -> before.equals(TokenCopy.NO_CREDENTIAL);
+              case UNRECOGNISED, NO_ANSWER ->
+                  !before.equals(AgentObjects.fingerprint(credential.value()));
+            });
+  }
+
+  private ControlPlane.TokenState ask(String token) {
+    ControlPlane.TokenState state = controlPlane.lookUp(spec.controlPlaneUrl(), token);
+    unanswered = state == ControlPlane.TokenState.NO_ANSWER;
+    return state;
   }
 
   private void noteSpent() {
@@ -167,21 +210,23 @@ final class Enrolment {
           throw new Problem(
               Reason.TOKEN_SPENT,
               "The connect token has already been used, and a token works once." + cure);
-      case EXPIRED ->
+      case EXPIRED, UNRECOGNISED ->
           throw new Problem(
               Reason.TOKEN_EXPIRED,
               "The connect token has expired, or the control plane does not know it; a token lasts an hour."
                   + cure);
-      case NOT_KNOWN_BAD -> Optional.of(token);
+      case UNUSED, NO_ANSWER -> Optional.of(token);
     };
   }
 
   private ControlPlane.TokenState lookUp(String token) {
-    boolean justDelivered =
-        copy.holds(token) && copy.deliveredAfter(context.now().minus(STORING_TIME));
-    ControlPlane.TokenState state = controlPlane.lookUp(spec.controlPlaneUrl(), token);
-    return justDelivered && state == ControlPlane.TokenState.SPENT
-        ? ControlPlane.TokenState.NOT_KNOWN_BAD
+    boolean beingRedeemed =
+        copy.holds(token)
+            && (copy.deliveredAfter(context.now().minus(STORING_TIME))
+                || (credential().isPresent() && !enrolled()));
+    ControlPlane.TokenState state = ask(token);
+    return beingRedeemed && state == ControlPlane.TokenState.SPENT
+        ? ControlPlane.TokenState.UNUSED
         : state;
   }
 

@@ -1,6 +1,5 @@
 package io.coraloperator.agent;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.api.ReleaseRecord;
 import io.coraloperator.cloud.ClusterConnection;
 import io.coraloperator.helm.Helm;
@@ -12,7 +11,6 @@ import io.coraloperator.helm.Revision;
 import io.coraloperator.kube.LiveObjects;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.RunContext;
-import java.util.List;
 import java.util.Optional;
 
 /** The agent as it is in the cluster: its release, wherever that is, and its live objects. */
@@ -57,9 +55,25 @@ final class InstalledAgent {
         .orElse(DEFAULT);
   }
 
-  /** Whether somebody else installed the release. */
+  /** Whether somebody else installed the agent. */
   boolean adopted() {
-    return release.current().filter(revision -> !revision.createdByOperator()).isPresent();
+    return release
+        .current()
+        .map(revision -> !revision.createdByOperator() || release.mark(Mark.TAKE_OVER).isPresent())
+        .orElseGet(() -> unreleased().isPresent());
+  }
+
+  /** The agent's objects, if they are there with no release. */
+  Optional<UnreleasedAgent> unreleased() {
+    return release.current().isPresent() ? Optional.empty() : UnreleasedAgent.in(live);
+  }
+
+  /**
+   * Whether a take-over has yet to give one working rollout, so that the former pods may be all
+   * there is.
+   */
+  boolean isHalfTakenOver() {
+    return release.mark(Mark.TAKE_OVER).isPresent() && release.rolledOut().isEmpty();
   }
 
   /** Why the agent here is not the operator's to take, if it is not. */
@@ -77,29 +91,6 @@ final class InstalledAgent {
                   "The namespace or Deployment zoorik-agent belongs to %s, of the chart %s. Take the agent out of that chart, or leave spec.agent out."
                       .formatted(release.name(), revision.chartName()));
     }
-    if (live.get(AgentObjects.NAMESPACE).isEmpty()) {
-      return Optional.empty();
-    }
-    return live.get(AgentObjects.CONFIG)
-        .or(() -> live.get(AgentObjects.DEPLOYMENT))
-        .filter(object -> ReleaseName.owning(object).isEmpty())
-        .map(InstalledAgent::managerAdvice);
-  }
-
-  private static String managerAdvice(JsonNode object) {
-    List<String> managers = object.at("/metadata/managedFields").findValuesAsText("manager");
-    String then = "then give this CoralCluster a new connect token. Or leave spec.agent out.";
-    if (managers.contains("zoorikctl")) {
-      return "The agent was installed by zoorikctl, and Helm cannot adopt it. Run zoorikctl cluster disconnect on the cluster, "
-          + then;
-    }
-    if (AgentObjects.annotation(object, "argocd.argoproj.io/tracking-id").isPresent()
-        || object.at("/metadata/labels").has("argocd.argoproj.io/instance")
-        || managers.stream().anyMatch(manager -> manager.startsWith("argocd"))) {
-      return "The agent is managed by Argo CD, with no Helm release. Delete its Application without cascading, run zoorikctl cluster disconnect on the cluster, "
-          + then;
-    }
-    return "The agent was installed by %s, with no Helm release. Stop that from applying it, run zoorikctl cluster disconnect on the cluster, %s"
-        .formatted(managers.isEmpty() ? "another tool" : managers.getFirst(), then);
+    return unreleased().map(UnreleasedAgent::advice);
   }
 }

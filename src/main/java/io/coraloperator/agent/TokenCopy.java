@@ -25,9 +25,14 @@ import java.util.stream.Stream;
  * lost status.
  */
 final class TokenCopy {
-  private static final String KEY = "bootstrap-token";
+  static final String KEY = "bootstrap-token";
   private static final String DELIVERED_AT = Api.GROUP + "/delivered-at";
   private static final String RESTART_DUE = Api.GROUP + "/restart-due";
+
+  /** The fingerprint of the credential that the agent had when it was given this token. */
+  private static final String REPLACES = Api.GROUP + "/replaces-credential";
+
+  static final String NO_CREDENTIAL = "none";
 
   private final LiveObjects live;
   private final InstantSource clock;
@@ -54,6 +59,11 @@ final class TokenCopy {
 
   boolean holds(String token) {
     return token().equals(Optional.of(token));
+  }
+
+  /** Empty for a copy that release 0.1.0 made. */
+  Optional<String> replacedCredential() {
+    return annotation(REPLACES);
   }
 
   boolean deliveredAfter(Instant time) {
@@ -83,6 +93,11 @@ final class TokenCopy {
         .put("app.kubernetes.io/managed-by", Api.OPERATOR);
     ObjectNode annotations =
         secret.withObject("/metadata/annotations").put(DELIVERED_AT, clock.instant().toString());
+    annotations.put(
+        REPLACES,
+        Credential.read(live, redactor)
+            .map(held -> AgentObjects.fingerprint(held.value()))
+            .orElse(NO_CREDENTIAL));
     request.ifPresent(answered -> annotations.put(Api.REENROL_AT, answered));
     if (restart) {
       annotations.put(RESTART_DUE, "true");

@@ -9,6 +9,15 @@ public final class VendorNames {
 
   public static final String AGENT_CHART = "coral-agent";
 
+  /** The webhook's Deployment, Service and configuration. */
+  public static final String WEBHOOK = AGENT + "-webhook";
+
+  /** The node daemon, and its namespace. */
+  public static final String NODE_DAEMON = "zoorik-node";
+
+  /** Selects the objects that come with the agent, whoever installed it. */
+  public static final String PART_OF_AGENT = "app.kubernetes.io/part-of=" + AGENT;
+
   public static final String SUBJECT = "system:serviceaccount:" + AGENT + ":" + AGENT;
 
   /** Coral's API group, which also begins the keys of its annotations and tags. */

@@ -24,6 +24,7 @@ public interface Helm {
    * @param files of values, in order; they may hold secrets
    * @param labels for the new revision, as "a=1,b=2"
    * @param first whether there is no release to upgrade
+   * @param takeOver see {@link Origin#takesOver}
    */
   record Input(
       Chart chart,
@@ -31,6 +32,7 @@ public interface Helm {
       String description,
       String labels,
       boolean first,
+      boolean takeOver,
       Apply apply) {
     @Override
     public String toString() {

@@ -34,7 +34,11 @@ public enum Mark {
   /** The client id of the agent's managed identity. */
   CLIENT_ID,
   /** The GUID of the Azure role that the agent holds for Coral. */
-  ROLE_DEFINITION;
+  ROLE_DEFINITION,
+  /** How the agent's values were fitted to the cluster at its install. */
+  FITTED,
+  /** How far the take-over of an agent that had no release has come. */
+  TAKE_OVER;
 
   /** The {@link #PURPOSE} of Coral's agent. */
   public static final String AGENT = "agent";

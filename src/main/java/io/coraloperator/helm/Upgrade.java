@@ -1,5 +1,6 @@
 package io.coraloperator.helm;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.Api;
 import io.coraloperator.helm.drift.Preview;
 import io.coraloperator.helm.drift.Repair;
@@ -31,8 +32,14 @@ public final class Upgrade {
   private final DeclaredRelease declared;
   private final UpgradeDecision decision;
   private final Repair repair;
+  private final Origin origin;
 
   public Upgrade(Release release, Chart chart, ReleaseValues values, Repair repair) {
+    this(release, chart, values, repair, Origin.PLAIN);
+  }
+
+  public Upgrade(Release release, Chart chart, ReleaseValues values, Repair repair, Origin origin) {
+    this.origin = origin;
     this.release = release;
     this.repair = repair;
     this.declared = new DeclaredRelease(release, chart, values);
@@ -148,16 +155,26 @@ public final class Upgrade {
                 declared.changesFrom(current),
                 () -> write(current, first))
             .toward(declared.chart() + declared.content() + declared.values.wanted().tree());
-    return Finding.needed(change)
-        .andLater(
-            () ->
-                Finding.needed(
-                    new Preview(release, new Crds(release, declared.chart())::defines)
-                        .of(
-                            release.helm.render(
-                                release.target(),
-                                release.name(),
-                                input(current, first, Helm.Apply.SERVER_SIDE)))));
+    return Finding.needed(change).andLater(() -> Finding.needed(preview(render(current, first))));
+  }
+
+  /**
+   * The objects of a first install. It fails where the API server would refuse one, and writes
+   * nothing.
+   */
+  public List<ObjectNode> rehearseInstall() {
+    String manifest = render(Optional.empty(), true);
+    var _ = preview(manifest);
+    return release.objectsIn(manifest);
+  }
+
+  private String render(Optional<Revision> current, boolean first) {
+    return release.helm.render(
+        release.target(), release.name(), input(current, first, Helm.Apply.SERVER_SIDE));
+  }
+
+  private List<Change> preview(String manifest) {
+    return new Preview(release, new Crds(release, declared.chart())::defines, origin).of(manifest);
   }
 
   private void write(Optional<Revision> current, boolean first) {
@@ -175,7 +192,7 @@ public final class Upgrade {
             first,
             // A server-side install would overwrite CRDs that are there already, with what may be
             // older ones.
-            first && new Crds(release, declared.chart()).anyExists()
+            first && !origin.takesOver() && new Crds(release, declared.chart()).anyExists()
                 ? Helm.Apply.CLIENT_SIDE
                 : ApplyMethod.after(release, behind));
     // Helm prunes nothing in an install, however often that is tried.
@@ -211,6 +228,7 @@ public final class Upgrade {
     Map<Mark, String> marks =
         new EnumMap<>(
             Map.of(Mark.PURPOSE, release.purpose, Mark.VALUES, declared.values.mark(next)));
+    marks.putAll(origin.marks());
     // What ran before the operator came is the revision to go back to.
     current
         .filter(
@@ -227,6 +245,12 @@ public final class Upgrade {
             declared.content());
     Values values = declared.values.wanted();
     return new Helm.Input(
-        declared.chart(), values.files(), values.description(), labels.text(marks), first, apply);
+        declared.chart(),
+        values.files(),
+        values.description(),
+        labels.text(marks),
+        first,
+        origin.takesOver(),
+        apply);
   }
 }

@@ -44,6 +44,16 @@ public record ApiObject(Kind kind, String subresource, ObjectNode json) {
     return json.at("/spec/replicas").asInt();
   }
 
+  /** Whether its condition of this type is true. */
+  public boolean is(String condition) {
+    return json.at("/status/conditions")
+        .valueStream()
+        .anyMatch(
+            found ->
+                found.path("type").asText().equals(condition)
+                    && found.path("status").asText().equals("True"));
+  }
+
   public Optional<Instant> deletedAt() {
     return Optional.ofNullable(json.at("/metadata/deletionTimestamp").textValue())
         .map(Instant::parse);

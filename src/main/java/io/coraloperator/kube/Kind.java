@@ -3,6 +3,7 @@ package io.coraloperator.kube;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.Namespaced;
@@ -25,6 +26,7 @@ import java.net.URLEncoder;
 public record Kind(String apiVersion, String name, String plural, boolean namespaced) {
   public static final Kind NAMESPACE = of(Namespace.class);
   public static final Kind NODE = of(Node.class);
+  public static final Kind EVENT = of(Event.class);
   public static final Kind POD = of(Pod.class);
   public static final Kind CONFIG_MAP = of(ConfigMap.class);
   public static final Kind DEPLOYMENT = of(Deployment.class);

@@ -80,11 +80,22 @@ public final class ObjectApi {
 
   /** The scale of any workload, if the workload exists and has one. */
   public Optional<ApiObject> scale(String group, String kind, String namespace, String name) {
-    // These come from a record or a reference that anyone may have written, and go into a path.
+    return named(group, kind, namespace, name, "scale");
+  }
+
+  /** A namespaced object that a record or a reference names, in whatever version is served. */
+  public Optional<ApiObject> named(ObjectId id) {
+    return named(id.group(), id.kind(), id.namespace(), id.name(), "");
+  }
+
+  private Optional<ApiObject> named(
+      String group, String kind, String namespace, String name, String subresource) {
+    // Anyone may have written these, and they go into a path.
     if (!isName(namespace) || !isName(name) || !(group.isEmpty() || isName(group))) {
       return Optional.empty();
     }
-    return discover(group, kind).flatMap(found -> get(found, namespace, name, "scale"));
+    return discover(group, kind)
+        .flatMap(found -> get(found, found.namespaced() ? namespace : "", name, subresource));
   }
 
   /** Empty once the object is gone, even if another has its name. */
@@ -107,8 +118,32 @@ public final class ObjectApi {
    */
   public List<ApiObject> list(
       Kind kind, String namespace, String labelSelector, Predicate<ApiObject> keep) {
+    return pages(kind, namespace, "labelSelector=" + encode(labelSelector), keep);
+  }
+
+  /** The objects that a field selector matches. */
+  public List<ApiObject> listWhere(Kind kind, String namespace, String fieldSelector) {
+    return pages(kind, namespace, "fieldSelector=" + encode(fieldSelector), _ -> true);
+  }
+
+  /** Whether any object has these labels. */
+  public boolean any(Kind kind, String labelSelector) {
+    return read(kind.path("") + "?limit=1&labelSelector=" + encode(labelSelector))
+        .filter(page -> !page.path("items").isEmpty())
+        .isPresent();
+  }
+
+  /** How many there are, as the API server estimates it. */
+  public int count(Kind kind) {
+    return read(kind.path("") + "?limit=1")
+        .map(page -> page.path("items").size() + page.at("/metadata/remainingItemCount").asInt())
+        .orElse(0);
+  }
+
+  private List<ApiObject> pages(
+      Kind kind, String namespace, String selector, Predicate<ApiObject> keep) {
     List<ApiObject> kept = new ArrayList<>();
-    String query = "?limit=" + PAGE_SIZE + "&labelSelector=" + encode(labelSelector);
+    String query = "?limit=" + PAGE_SIZE + "&" + selector;
     String next = "";
     do {
       ObjectNode page =

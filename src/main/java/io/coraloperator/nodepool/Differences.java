@@ -7,8 +7,8 @@ import io.coraloperator.api.nodepool.NodeTaint;
 import io.coraloperator.cloud.pool.LivePool;
 import io.coraloperator.cloud.pool.PoolState;
 import io.coraloperator.cloud.pool.Setting;
+import io.coraloperator.support.Versions;
 import io.coraloperator.yaml.Yaml;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,7 +34,7 @@ final class Differences {
 
   /** The declared version, if the pool is older. A pool is never downgraded. */
   static Optional<String> newerVersion(NodePoolSpec spec, LivePool pool) {
-    return spec.version().filter(declared -> compare(declared, pool.version()) > 0);
+    return spec.version().filter(declared -> Versions.compare(declared, pool.version()) > 0);
   }
 
   static List<FieldChange> ofUpgrade(LivePool pool, Optional<String> version) {
@@ -82,20 +82,5 @@ final class Differences {
     } else if (!value.isNull() && !value.isMissingNode()) {
       fields.put(path, value.isArray() ? value.toString() : value.asText());
     }
-  }
-
-  /** Compares as many numbers as both have, so that 1.34 stands for any 1.34.x. */
-  private static int compare(String version, String other) {
-    int[] a = numbers(version);
-    int[] b = numbers(other);
-    int shared = Math.min(a.length, b.length);
-    return Arrays.compare(a, 0, shared, b, 0, shared);
-  }
-
-  private static int[] numbers(String version) {
-    return Stream.of(version.split("[^0-9]+", -1))
-        .filter(part -> !part.isEmpty())
-        .mapToInt(Integer::parseInt)
-        .toArray();
   }
 }

@@ -81,7 +81,8 @@ public enum Reason {
   AGENT_SCALED_TO_ZERO(Outlook.STALLED),
   AGENT_NOT_STOPPED(Outlook.STALLED),
   CONTROL_PLANE_UNAVAILABLE(Outlook.TRYING),
-  POOLS_IN_USE(Outlook.STALLED);
+  POOLS_IN_USE(Outlook.STALLED),
+  UNSUPPORTED_CLUSTER(Outlook.STALLED);
 
   /** What a reason means for the kstatus conditions and the next reconcile. */
   public enum Outlook {

@@ -246,6 +246,15 @@ public abstract class SandboxTest {
     awaitValue(what, limit, () -> Optional.of(true).filter(_ -> condition.getAsBoolean()));
   }
 
+  /** Starts the operator again whenever a fault has killed it. */
+  protected void awaitAcrossKills(String what, BooleanSupplier condition) {
+    while (!condition.getAsBoolean()) {
+      operator().start();
+      await(what, () -> !operator().isRunning() || condition.getAsBoolean());
+    }
+    operator().start();
+  }
+
   protected <T> T awaitValue(String what, Supplier<Optional<T>> probe) {
     return awaitValue(what, PATIENCE, probe);
   }

@@ -30,7 +30,7 @@ class AgentAdoptionTest extends AgentTest {
     assertThat(target.helm("get", "values", "zoorik", "--namespace=platform"))
         .contains(token)
         .doesNotContain("careful");
-    assertThat(target.agentPodHistory()).hasSize(1);
+    assertThat(target.agentPodHistory()).as("one more pod, for the new agentEnv").hasSize(2);
     assertThat(everythingShown(cluster)).doesNotContain(token);
 
     cluster.delete();
@@ -89,7 +89,7 @@ class AgentAdoptionTest extends AgentTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"zoorikctl, installed by zoorikctl", "argocd-controller, managed by Argo CD"})
+  @CsvSource({"zoorikctl, installed by zoorikctl", "argocd-controller, installed by Argo CD"})
   void anAgentWithNoReleaseNamesItsManager(String manager, String named) {
     target.kubectl("create", "namespace", "zoorik-agent");
     target.kubectl(
@@ -102,7 +102,7 @@ class AgentAdoptionTest extends AgentTest {
     var mark = traffic.mark();
 
     assertThat(awaitReason(cluster("prod", ""), "ManagedElsewhere").getMessage())
-        .contains(named, "zoorikctl cluster disconnect", "new connect token");
+        .contains(named, "spec.agent.adopt", "no new token");
     assertThat(writesSince(mark)).isEmpty();
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.kube.Target;
+import io.coraloperator.scenario.rights.Rights;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -191,5 +192,42 @@ class AksAdoptionTest extends AksTest {
     var role = defineRole(roleName, actions, prod.subscriptionId());
     assign(role, prod.id());
     return role;
+  }
+
+  @Test
+  void anAdoptedIdentityThatIsMadeTheOperatorsOwnIsKeptExactlyAndDeleted() {
+    terraform(V1, V1_ACTIONS);
+    trust("builds", "https://ci.example", "pipeline");
+    var cluster = ready(connect(prod));
+
+    awaitReason(cluster.edit("spec: {mode: Plan, agent: {ownIdentity: true}}"), "ChangesPending");
+    assertThat(plan(cluster))
+        .containsExactly(
+            "Update Managed identity zoorik-agent-Prod",
+            "Delete Federated credential zoorik-agent-Prod/builds");
+    ready(cluster.edit("spec: {mode: Apply}"));
+    recheck(cluster);
+    assertThat(credentialNames()).containsExactly("zoorik-agent");
+    assertThat(prod.agentActions()).containsExactlyInAnyOrderElementsOf(V1_ACTIONS);
+
+    disconnect(cluster);
+    assertThat(tenant.get(prod.agentIdentityId())).isEmpty();
+  }
+
+  @Test
+  void theRoleForSpotCapacityIsGrantedKeptAndTakenAsDeclared() {
+    var cluster = ready(connect(prod, "aks: {spotCapacity: true}"));
+    assertThat(role("Zoorik Spot Capacity Reader v1").toString())
+        .contains("placementScores/generate/action");
+    assertThat(tenant.roleAssignments(prod.subscriptionId())).hasSize(2);
+
+    ready(cluster.edit("spec: {aks: {spotCapacity: null}}"));
+    assertThat(tenant.roleAssignments(prod.subscriptionId())).hasSize(2);
+    ready(cluster.edit("spec: {aks: {spotCapacity: false}}"));
+    assertThat(tenant.roleAssignments(prod.subscriptionId())).hasSize(1);
+
+    disconnect(ready(cluster.edit("spec: {aks: {spotCapacity: true}}")));
+    assertThat(tenant.roleAssignments(prod.subscriptionId())).isEmpty();
+    Rights.assertEnough(traffic, start, "azure", "cluster", "agent", "shared-role");
   }
 }

@@ -131,4 +131,38 @@ class ConnectTokenTest extends AgentTest {
     assertThat(copy.exists()).isFalse();
     assertThat(awaitReady(cluster).getMessage()).contains("reenrol-at");
   }
+
+  @Test
+  void anOldCredentialIsNoProofOfANewEnrolment() {
+    var cluster = readyCluster("");
+    var spent = cluster.at("/status/spentToken");
+    var jammed = tokenSecret("token");
+    sandbox.controlPlane().jam(jammed);
+
+    cluster.annotate("coral-operator.io/reenrol-at", "monday");
+    await("the new pod", () -> target.agentPodHistory().size() == 2);
+    inAgentNamespace("Secret", "zoorik-agent-credential")
+        .edit("stringData: {credential: rotated-by-itself}");
+    reconcile(cluster);
+    assertThat(cluster.condition("AgentEnrolled").orElseThrow().getStatus()).isNotEqualTo("True");
+    assertThat(cluster.at("/status/spentToken")).isEqualTo(spent);
+
+    sandbox.controlPlane().expire(jammed);
+    awaitReason(cluster, "TokenExpired");
+    var fresh = tokenSecret("token");
+    awaitReady(cluster);
+    assertThat(sandbox.controlPlane().isRedeemed(fresh)).isTrue();
+  }
+
+  @Test
+  void aLookUpThatTheOriginDoesNotServeIsMadeBelowCoral() {
+    traffic
+        .on(call -> call.operation().equals(ControlPlane.LOOK_UP))
+        .answer(Response.text(200, "<html>the console</html>"));
+    sandbox.controlPlane().redeem(token);
+
+    awaitReason(cluster("prod", ""), "TokenSpent");
+
+    assertThat(revisions()).isEmpty();
+  }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coraloperator.sandbox.Quick;
 import io.coraloperator.sandbox.SmallChart;
+import io.coraloperator.scenario.rights.Rights;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
@@ -68,5 +69,52 @@ class EksAdoptionTest extends EksSandboxTest {
                 .getFirst()
                 .minSize())
         .isEqualTo(3);
+  }
+
+  @Test
+  void theVendorsNewerRightsAreKeptGrantedAndTakenAsDeclared() {
+    var resource = connect("");
+    putPolicy(
+        ROLE,
+        vendor.policyName(),
+        vendor
+            .policy(ROLE, true)
+            .toString()
+            .replace(
+                "\"ec2:DescribeInstances\"",
+                "\"ec2:DescribeInstances\",\"ec2:DescribeVolumes\",\"ec2:GetSpotPlacementScores\",\"ec2:RunInstances\""));
+    aws.lags().waitOut();
+
+    reconcile(resource);
+    assertThat(policyOf(ROLE).toString())
+        .contains("ec2:DescribeVolumes", "ec2:GetSpotPlacementScores")
+        .doesNotContain("RunInstances");
+    awaitReady(resource.edit("spec: {eks: {describeVolumes: false}}"));
+    assertThat(policyOf(ROLE).toString()).doesNotContain("ec2:DescribeVolumes");
+    aws.lags().waitOut();
+    awaitReady(resource.edit("spec: {eks: {describeVolumes: true}}"));
+    assertThat(policyOf(ROLE).toString()).contains("ec2:DescribeVolumes");
+  }
+
+  @Test
+  void anAdoptedRoleThatIsMadeTheOperatorsOwnIsKeptExactlyAndDeleted() {
+    vendor.apply(ROLE, true, false);
+    putPolicy(ROLE, "theirs", OTHER_POLICY);
+    installByHand(Optional.of(ROLE));
+    var start = traffic.mark();
+    var resource = declare("mode: Plan, agent: {ownIdentity: true}");
+    awaitReason(resource, "ChangesPending");
+    assertThat(plan(resource))
+        .containsExactly(
+            "Update IAM role " + ROLE, "Delete inline policy theirs of IAM role " + ROLE);
+
+    awaitReady(resource.edit("spec: {mode: Apply}"));
+    Rights.assertEnough(traffic, start, "aws", "cluster", "agent");
+    assertThat(policyNames(ROLE)).containsExactly(vendor.policyName());
+    assertVendorRole(ROLE, vendor.irsaTrust(), false);
+    assertThat(target.agentPodHistory()).hasSize(1);
+
+    disconnect(resource);
+    assertThat(roles()).doesNotContain(ROLE);
   }
 }

@@ -53,7 +53,7 @@ class EksOwnershipTest extends EksSandboxTest {
     var start = traffic.mark();
 
     var resource = declare("");
-    assertThat(awaitReady(resource).getMessage()).contains("ec2:DescribeVolumes", "theirs");
+    assertThat(awaitReady(resource).getMessage()).contains("theirs");
     assertThat(awsWrites(start)).isEmpty();
 
     putPolicy(

@@ -2,7 +2,6 @@ package io.coraloperator.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.coraloperator.sandbox.ClusterHost;
 import io.coraloperator.scenario.rights.Rights;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -12,15 +11,7 @@ class EksRightsTest extends EksSandboxTest {
   @Test
   void inTheCloudAndInTheCluster() {
     var start = traffic.mark();
-    target.kubectl("apply", "-f", "deploy/rights/target/agent.yaml");
-    target.kubectl(
-        "create",
-        "clusterrolebinding",
-        "operator",
-        "--clusterrole=coral-operator-agent",
-        "--user=operator");
-    var token = target.issueToken(new ClusterHost.Principal("operator", false));
-    secret("kubeconfig", Map.of("value", target.kubeconfig("token: " + token)));
+    secret("kubeconfig", Map.of("value", target.shippedRoleKubeconfig()));
 
     var resource = connect("kubeconfigSecretRef: {name: kubeconfig}");
     awaitReady(resource.edit("spec: {agent: {chart: {version: 1.1.0}}}"));

@@ -7,7 +7,7 @@ spec:
   scope: Namespaced
   names: {kind: Recommendation, plural: recommendations, singular: recommendation}
   versions:
-    - name: v1alpha1
+    - name: v1
       served: true
       storage: true
       subresources: {status: {}}

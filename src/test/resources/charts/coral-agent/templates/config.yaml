@@ -28,7 +28,8 @@ metadata:
   namespace: zoorik-agent
   labels: {{- include "labels" . | nindent 4 }}
 data:
-  imageRepository: {{ .Values.image.repository | quote }}
+  agentRegistry: {{ .Values.image.repository | quote }}
+  nodeRegistry: ghcr.io/getzoorik/coral/node-daemon
 {{- with .Values.connectToken.value }}
 ---
 apiVersion: v1

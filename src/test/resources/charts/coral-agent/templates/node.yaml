@@ -19,6 +19,19 @@ spec:
     metadata:
       labels: {app.kubernetes.io/name: zoorik-node}
     spec:
+      hostPID: true
       containers:
         - name: node
-          image: ghcr.io/getzoorik/coral/node:{{ .Chart.Version | replace "+" "_" }}
+          image: ghcr.io/getzoorik/coral/node-daemon:{{ .Chart.Version | replace "+" "_" }}
+          securityContext: {privileged: true}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: zoorik-node-test
+  namespace: zoorik-node
+  labels: {{- include "labels" . | nindent 4 }}
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/name: zoorik-node-test}
+  policyTypes: [Ingress, Egress]

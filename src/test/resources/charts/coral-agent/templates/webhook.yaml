@@ -6,7 +6,7 @@ metadata:
   namespace: zoorik-agent
   labels: {{- include "labels" . | nindent 4 }}
 spec:
-  replicas: 1
+  replicas: 2
   selector:
     matchLabels: {app.kubernetes.io/name: zoorik-agent-webhook}
   template:
@@ -40,7 +40,7 @@ metadata:
   name: zoorik-agent-webhook
   labels: {{- include "labels" . | nindent 4 }}
 webhooks:
-  {{- range $name, $rule := dict "pods" (list "" "pods") "workloads" (list "apps" "deployments") }}
+  {{- range $name, $rule := dict "pods" (list "" "pods") "probe" (list "" "configmaps") "workloads" (list "apps" "deployments") }}
   - name: {{ $name }}.webhook.coral.zoorik.com
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -51,6 +51,9 @@ webhooks:
     # Matches nothing until the agent switches the webhook on.
     objectSelector:
       matchLabels: {coral.zoorik.com/webhook-off: "true"}
+    {{- else if eq $name "probe" }}
+    objectSelector:
+      matchLabels: {coral.zoorik.com/webhook-probe: "true"}
     {{- end }}
     rules:
       - apiGroups: [{{ first $rule | quote }}]

@@ -12,8 +12,8 @@ import java.util.Optional;
 
 /** What could go on changing the cluster once the agent has stopped. */
 final class Actors {
-  private static final String WEBHOOK = "zoorik-agent-webhook";
-  private static final String NODE_NAMESPACE = "zoorik-node";
+  private static final String WEBHOOK = VendorNames.WEBHOOK;
+  private static final String NODE_NAMESPACE = VendorNames.NODE_DAEMON;
   private static final String PART_OF = "app.kubernetes.io/part-of";
   private static final String AGENT = VendorNames.AGENT;
   private static final Duration NAMESPACE_WAIT = Duration.ofSeconds(60);
@@ -74,7 +74,7 @@ final class Actors {
           api.list(
               kind,
               "",
-              PART_OF + "=" + AGENT,
+              VendorNames.PART_OF_AGENT,
               item -> !item.namespace().equals(Records.AGENT_NAMESPACE)));
     }
     return undo.finding();

@@ -3,6 +3,7 @@ package io.coraloperator.agent.handback;
 import io.coraloperator.kube.Kind;
 import io.coraloperator.kube.ObjectApi;
 import io.coraloperator.kube.Target;
+import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Step;
@@ -20,14 +21,19 @@ public final class HandBack {
   private HandBack() {}
 
   /** Building the steps reads nothing. The disconnect makes each of them need the stopped agent. */
-  public static List<Step> steps(Supplier<Target> target, InstantSource clock) {
+  public static List<Step> steps(Supplier<Target> target, InstantSource clock, String request) {
     var api = new ObjectApi(target);
     List<Step> actors = removeActors(new Actors(api, clock));
-    List<Step> undone = undoChanges(api, clock);
+    List<Step> undone = undoChanges(api, clock, request);
     undone.forEach(step -> step.needs(actors));
     // The CRDs take their objects with them, and those hold some of the records.
     Step definitions = new Step("Coral's CRDs", () -> definitions(api)).needs(undone);
     return Stream.of(actors, undone, List.of(definitions)).flatMap(List::stream).toList();
+  }
+
+  /** Opens the nodes that a disconnect has closed, when it is called off. */
+  public static List<Change> callOffDrain(ObjectApi api) {
+    return Drain.callOff(api);
   }
 
   private static List<Step> removeActors(Actors actors) {
@@ -38,7 +44,7 @@ public final class HandBack {
     return List.of(webhook, rights, policies, daemon);
   }
 
-  private static List<Step> undoChanges(ObjectApi api, InstantSource clock) {
+  private static List<Step> undoChanges(ObjectApi api, InstantSource clock, String request) {
     var surges = new Lazy<>(() -> new Surges(api, clock));
     var pools = new Lazy<>(() -> new Pools(api));
     Step autoscaler = new Step("the cluster autoscaler", () -> AutoscalerSwitch.observe(api));
@@ -51,7 +57,12 @@ public final class HandBack {
         new Step("the records of extra replicas", () -> surges.get().forget()).needs(shrunk);
     Step nodes = new Step("Coral's marks on nodes", () -> Marks.onNodes(api, pools.get()));
     Step claims = new Step("Coral's marks on workloads", () -> Marks.onWorkloads(api));
-    Step drained = Step.check("Zoorik's node pools", () -> pools.get().requireDrained());
+    // Pods move only once their autoscalers and replicas are their owners' again.
+    Step drained =
+        Step.branch(
+                "Zoorik's node pools",
+                steps -> new Drain(api, clock.instant(), request).addTo(steps, pools.get()))
+            .needs(autoscaler, vpas, forgotten, nodes, claims);
     Step baseClass = new Step("Zoorik's node class", () -> pools.get().baseClass()).needs(drained);
     return List.of(
         autoscaler,

@@ -1,6 +1,7 @@
 package io.coraloperator.agent.handback;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.coraloperator.api.Api;
 import io.coraloperator.kube.ApiObject;
 import io.coraloperator.kube.Kind;
 import io.coraloperator.kube.ObjectApi;
@@ -9,6 +10,11 @@ import java.util.List;
 
 /** The taints, cordons and notes that Coral puts on nodes and workloads. */
 final class Marks {
+  static final String DO_NOT_DISRUPT = "karpenter.sh/do-not-disrupt";
+
+  /** On a node, written with the cordon: the drain made it, and may lift it. */
+  private static final String CORDONED = Api.GROUP + "/cordoned";
+
   private static final String PINNED_BY = Records.PREFIX + "do-not-disrupt-by";
   private static final String RESTORE_CLAIM = Records.PREFIX + "restore-claim";
   private static final List<String> NODE_NOTES =
@@ -55,9 +61,30 @@ final class Marks {
         .anyMatch(manager -> manager.startsWith("zoorik-") || manager.equals("zoorikctl"))) {
       edit.remove("spec", "unschedulable");
     }
-    if (node.annotation(PINNED_BY).isPresent()) {
-      edit.removeAnnotations(PINNED_BY, "karpenter.sh/do-not-disrupt");
-    }
+    uncordon(node, edit);
+    unpin(node, edit);
     NODE_NOTES.forEach(note -> edit.removeAnnotations(Records.PREFIX + note));
+  }
+
+  /** Closes a node for its drain. Someone else's cordon stays theirs. */
+  static void cordon(ApiObject node, Edit edit) {
+    if (!node.at("/spec/unschedulable").asBoolean()) {
+      edit.set(true, "spec", "unschedulable");
+      edit.set("true", "metadata", "annotations", CORDONED);
+    }
+    unpin(node, edit);
+  }
+
+  static void uncordon(ApiObject node, Edit edit) {
+    if (node.annotation(CORDONED).isPresent()) {
+      edit.remove("spec", "unschedulable");
+      edit.removeAnnotations(CORDONED);
+    }
+  }
+
+  private static void unpin(ApiObject node, Edit edit) {
+    if (node.annotation(PINNED_BY).isPresent()) {
+      edit.removeAnnotations(PINNED_BY, DO_NOT_DISRUPT);
+    }
   }
 }

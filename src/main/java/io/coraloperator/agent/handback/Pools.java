@@ -2,11 +2,12 @@ package io.coraloperator.agent.handback;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.kube.ApiObject;
+import io.coraloperator.kube.Kind;
 import io.coraloperator.kube.ObjectApi;
 import io.coraloperator.plan.Finding;
-import io.coraloperator.plan.Problem;
-import io.coraloperator.plan.Reason;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -17,35 +18,36 @@ final class Pools {
   private static final String OWNED_BY = Records.PREFIX + "owned-by";
   private static final String BASE_CLASS = "zoorik-base";
 
+  static final String KARPENTER = "karpenter.sh";
+  static final String POOL_LABEL = KARPENTER + "/nodepool";
+
+  final List<ZoorikPool> zooriks;
   private final ObjectApi api;
-  private final List<ApiObject> pools;
-  private final List<String> zooriks;
+  private final List<ApiObject> others;
+  private final Map<String, List<ApiObject>> nodes = new HashMap<>();
 
   Pools(ObjectApi api) {
     this.api = api;
-    pools = api.list("karpenter.sh", "NodePool", _ -> true);
-    zooriks =
-        pools.stream()
-            .filter(pool -> pool.label(OWNED_BY).equals("rebalancing"))
-            .map(ApiObject::name)
-            .toList();
+    List<ApiObject> pools = api.list(KARPENTER, "NodePool", _ -> true);
+    zooriks = pools.stream().filter(Pools::isZooriks).map(ZoorikPool::new).toList();
+    others = pools.stream().filter(pool -> !isZooriks(pool)).toList();
+  }
+
+  private static boolean isZooriks(ApiObject pool) {
+    return pool.label(OWNED_BY).equals("rebalancing");
   }
 
   /** Whether the node is in one of Zoorik's pools. */
   boolean holds(ApiObject node) {
-    return zooriks.contains(node.label("karpenter.sh/nodepool"));
+    return zooriks.stream().anyMatch(pool -> pool.name().equals(node.label(POOL_LABEL)));
   }
 
-  /** Moving workloads off their nodes is for a person to start and watch. */
-  void requireDrained() {
-    if (!zooriks.isEmpty()) {
-      throw new Problem(
-          Reason.POOLS_IN_USE,
-          "Zoorik's Karpenter NodePools still exist: %s. Their node class, Coral's CRDs and the release stay until they are gone. Drain and delete them by running `zoorikctl cluster disconnect` against this cluster; the operator then finishes by itself."
-              .formatted(String.join(", ", zooriks)));
-    }
+  List<ApiObject> nodesOf(ZoorikPool pool) {
+    return nodes.computeIfAbsent(
+        pool.name(), name -> api.list(Kind.NODE, "", POOL_LABEL + "=" + name, _ -> true));
   }
 
+  /** For once Zoorik's pools have gone. */
   Finding baseClass() {
     var undo = new Undo(api);
     Stream.of(
@@ -60,7 +62,7 @@ final class Pools {
 
   private void deleteIfUnused(ApiObject nodeClass, Undo undo) {
     List<String> users =
-        pools.stream().filter(pool -> uses(pool, nodeClass)).map(ApiObject::name).toList();
+        others.stream().filter(pool -> uses(pool, nodeClass)).map(ApiObject::name).toList();
     if (users.isEmpty()) {
       undo.delete(List.of(nodeClass));
     } else {

@@ -65,6 +65,10 @@ final class Undo {
     return delete(item.stream().toList());
   }
 
+  List<Change> changes() {
+    return changes;
+  }
+
   void note(String note) {
     notes.add(note);
   }

@@ -2,6 +2,7 @@ package io.coraloperator.api.cluster;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.api.Api;
 import io.coraloperator.api.IgnoredDrift;
 import io.coraloperator.api.InlineValues;
 import io.coraloperator.api.SecretKeyRef;
@@ -39,7 +40,18 @@ public record AgentSpec(
         @JsonPropertyDescription("Secrets and ConfigMaps with Helm values; later ones win.")
         List<ValuesSource> valuesFrom,
     @Size(max = 64) @JsonPropertyDescription(IgnoredDrift.DESCRIPTION)
-        @Nullable List<IgnoredDrift> ignoreDrift) {
+        @Nullable List<IgnoredDrift> ignoreDrift,
+    @JsonPropertyDescription(
+            "Takes over an agent that has no Helm release, such as zoorikctl's or Argo CD's. It keeps its credential, so no token is needed; its pods may restart.")
+        @Nullable Boolean adopt,
+    @JsonPropertyDescription(
+            "Makes an adopted cloud identity the operator's own, for good: it then loses all rights that are not declared, and is deleted on disconnect.")
+        @Nullable Boolean ownIdentity) {
+  /**
+   * The annotation of the agent's service account in which the operator counts changes of its
+   * configuration.
+   */
+  public static final String CONFIGURATION = Api.GROUP + "/configuration";
 
   /** Plain http is for loopback alone. */
   public static final String CONTROL_PLANE_URL =

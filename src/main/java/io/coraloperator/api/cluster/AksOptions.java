@@ -25,4 +25,7 @@ public record AksOptions(
     @Default("false")
         @JsonPropertyDescription(
             "Lets the operator turn on the cluster's OIDC issuer and workload identity. Turning the issuer on restarts the API server, which can be down meanwhile, and cannot be undone.")
-        boolean enableWorkloadIdentity) {}
+        boolean enableWorkloadIdentity,
+    @JsonPropertyDescription(
+            "Lets the agent read the subscription's spot quota and placement scores, by the role that newer builds of zoorikctl assign. Unset, the identity keeps what it has, and a new one lacks the role.")
+        @Nullable Boolean spotCapacity) {}

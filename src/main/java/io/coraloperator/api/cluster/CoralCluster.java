@@ -108,6 +108,7 @@ public class CoralCluster extends CustomResource<ClusterSpec, ClusterStatus> imp
                         "/accountRef",
                         "/kubeconfigSecretRef",
                         "/rolloutRef",
+                        "/agent/adopt",
                         "/agent/connectTokenSecretRef",
                         "/agent/chart/pullSecretRef",
                         "/agent/ignoreDrift",

@@ -17,7 +17,10 @@ public record EksOptions(
         @Nullable Identity identity,
     @Size(max = 2048)
         @JsonPropertyDescription("The IAM role's name, in place of zoorik-agent-<cluster>.")
-        @Nullable String roleName) {
+        @Nullable String roleName,
+    @JsonPropertyDescription(
+            "Lets the agent describe EBS volumes, as newer builds of zoorikctl do. Unset, the role keeps what it has, and a new one lacks the right.")
+        @Nullable Boolean describeVolumes) {
 
   /** The two ways in which EKS gives a pod an IAM role. */
   public enum Identity {

@@ -3,7 +3,9 @@ package io.coraloperator.cli.discover;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.agent.ObjectValues;
 import io.coraloperator.api.cluster.AgentChart;
+import io.coraloperator.api.cluster.AgentSpec;
 import io.coraloperator.cloud.addon.JsonBuilder;
 import io.coraloperator.cloud.agent.AgentIdentity;
 import io.coraloperator.cloud.survey.FoundCluster;
@@ -36,10 +38,32 @@ record AgentDraft(Drafts drafts, ClusterSurvey survey, DiscoverOptions options) 
       return Optional.empty();
     }
     AddonDrafts.noteUnlessDeployed(drafts, release);
-    ObjectNode values = release.values().tree().deepCopy();
+    return declare(
+        spec,
+        release.values().tree().deepCopy(),
+        release.chartVersion(),
+        !release.createdByOperator(),
+        live);
+  }
+
+  /** The same for an agent with no Helm release. Its chart is taken to have its image's version. */
+  Optional<ObjectNode> declareUnreleased(JsonBuilder spec, LiveObjects live) {
+    var objects = new ObjectValues(live::get);
+    Optional<String> version = objects.version();
+    if (version.isEmpty()) {
+      drafts.gap(
+          "its agent is left out, since it has no Helm release and its image's tag is no version.");
+      return Optional.empty();
+    }
+    return declare(spec.set("agent.adopt", true), objects.read(), version.get(), true, live);
+  }
+
+  private Optional<ObjectNode> declare(
+      JsonBuilder spec, ObjectNode values, String version, boolean adopted, LiveObjects live) {
     spec.set("agent.controlPlaneUrl", values.path("controlPlaneUrl").asText())
-        .set("agent.chart.repository", repository.orElse(null))
-        .set("agent.chart.version", release.chartVersion());
+        .set("agent.chart.repository", options.repositoryOf(VendorNames.AGENT_CHART).orElse(null))
+        .set("agent.chart.version", version);
+    dropAnnotation(values, AgentSpec.CONFIGURATION);
     survey
         .cloud()
         .agentIdentities()
@@ -49,18 +73,9 @@ record AgentDraft(Drafts drafts, ClusterSurvey survey, DiscoverOptions options) 
                 drafts.gap(
                     "the agent's release has no clusterResourceId, so its plan will have an upgrade.");
               }
-              if (values.at("/serviceAccount/annotations") instanceof ObjectNode annotations
-                  && annotations.remove(provider.annotation()) != null
-                  && annotations.isEmpty()) {
-                values.withObjectProperty("serviceAccount").remove("annotations");
-                values
-                    .properties()
-                    .removeIf(
-                        value ->
-                            value.getKey().equals("serviceAccount") && value.getValue().isEmpty());
-              }
+              dropAnnotation(values, provider.annotation());
               var _ =
-                  drafts.read("the agent's identity", () -> declareIdentity(spec, release, live));
+                  drafts.read("the agent's identity", () -> declareIdentity(spec, adopted, live));
             });
     // The operator sets these, and leaves the token's as they are.
     return drafts.declareValues(
@@ -70,13 +85,24 @@ record AgentDraft(Drafts drafts, ClusterSurvey survey, DiscoverOptions options) 
         values.remove(List.of("controlPlaneUrl", "clusterResourceId", "connectToken")));
   }
 
-  private JsonBuilder declareIdentity(JsonBuilder spec, Revision release, LiveObjects live) {
+  private static void dropAnnotation(ObjectNode values, String name) {
+    if (values.at("/serviceAccount/annotations") instanceof ObjectNode annotations
+        && annotations.remove(name) != null
+        && annotations.isEmpty()) {
+      values.withObjectProperty("serviceAccount").remove("annotations");
+      values
+          .properties()
+          .removeIf(value -> value.getKey().equals("serviceAccount") && value.getValue().isEmpty());
+    }
+  }
+
+  private JsonBuilder declareIdentity(JsonBuilder spec, boolean adopted, LiveObjects live) {
     FoundCluster.AgentOptions found = survey.open().agentOptions(live);
     found.role().ifPresent(drafts.roles::add);
     spec.set("eks", found.eks().orElse(null));
-    List<Result> results = rehearse(spec, release, live, Optional.empty());
+    List<Result> results = rehearse(spec, adopted, live, Optional.empty());
     if (!Verdict.plan(results).isEmpty()
-        && Verdict.of(rehearse(spec, release, live, Optional.of(false))).reason()
+        && Verdict.of(rehearse(spec, adopted, live, Optional.of(false))).reason()
             == Reason.RECONCILED) {
       return spec.set("agent.lowerMinimums", false);
     }
@@ -97,13 +123,13 @@ record AgentDraft(Drafts drafts, ClusterSurvey survey, DiscoverOptions options) 
   }
 
   private List<Result> rehearse(
-      JsonBuilder spec, Revision release, LiveObjects live, Optional<Boolean> lowerMinimums) {
+      JsonBuilder spec, boolean adopted, LiveObjects live, Optional<Boolean> lowerMinimums) {
     var situation =
         new AgentIdentity.Situation(
             survey.connect(spec),
             lowerMinimums,
             live,
-            () -> !release.createdByOperator(),
+            () -> adopted,
             () -> new AgentIdentity.Outputs(null, null, null, null));
     return StepRunner.rehearse(
         AgentIdentity.of(situation).orElseThrow().grant(), survey.context().redactor());

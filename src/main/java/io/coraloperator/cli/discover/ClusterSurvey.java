@@ -12,6 +12,7 @@ import io.coraloperator.cloud.addon.JsonBuilder;
 import io.coraloperator.cloud.survey.FoundCluster;
 import io.coraloperator.cloud.survey.Survey;
 import io.coraloperator.coral.VendorNames;
+import io.coraloperator.helm.ReleaseName;
 import io.coraloperator.helm.Releases;
 import io.coraloperator.helm.Revision;
 import io.coraloperator.kube.LiveObjects;
@@ -91,14 +92,20 @@ record ClusterSurvey(
   private Optional<ObjectNode> declareAgent(JsonBuilder spec, Inside inside) {
     Optional<Revision> release =
         inside.releases().stream().filter(ClusterSurvey::isAgent).findFirst();
-    if (release.isEmpty() && inside.agent().isPresent()) {
+    var draft = new AgentDraft(drafts, this, options);
+    if (release.isPresent() || inside.agent().isEmpty()) {
+      return release.flatMap(found -> draft.declare(spec, found, inside.live()));
+    }
+    if (ReleaseName.owning(inside.agent().get()).isPresent()) {
       drafts.gap(
-          "its agent is left out, since it is no Helm release of the chart "
+          "its agent is left out, since its Helm release is not of the chart "
               + VendorNames.AGENT_CHART
               + ".");
+      return Optional.empty();
     }
-    return release.flatMap(
-        found -> new AgentDraft(drafts, this, options).declare(spec, found, inside.live()));
+    return drafts
+        .read("its agent's objects", () -> draft.declareUnreleased(spec, inside.live()))
+        .flatMap(secret -> secret);
   }
 
   private static boolean isAgent(Revision release) {

@@ -41,6 +41,12 @@ public interface AgentIdentity {
     return List.of();
   }
 
+  /**
+   * Tags an adopted identity as the operator's own. Its plan also lists what the next reconcile
+   * then takes away.
+   */
+  Step own();
+
   /** Puts back every lowered minimum. It reads afresh, and a cluster that is gone has none. */
   List<Step> restoreMinimums();
 

@@ -57,11 +57,12 @@ record EksSurvey(EksCluster cluster) implements FoundCluster {
                 switch (role.ownership()) {
                   case FOREIGN ->
                       new AgentOptions(
-                          Optional.of(new EksOptions(role.identity(), role.name())),
+                          Optional.of(new EksOptions(role.identity(), role.name(), null)),
                           Optional.of(role.arn()));
                   case MADE ->
                       new AgentOptions(
-                          Optional.of(new EksOptions(role.identity(), null)), Optional.empty());
+                          Optional.of(new EksOptions(role.identity(), null, null)),
+                          Optional.empty());
                   case ADOPTED -> AgentOptions.NONE;
                 })
         .orElse(AgentOptions.NONE);

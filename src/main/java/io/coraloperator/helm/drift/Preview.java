@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.FieldChange;
 import io.coraloperator.helm.HelmErrors;
 import io.coraloperator.helm.Manifest;
+import io.coraloperator.helm.Origin;
 import io.coraloperator.helm.Release;
 import io.coraloperator.helm.Revision;
 import io.coraloperator.kube.LiveObjects;
@@ -36,7 +37,7 @@ import java.util.stream.Stream;
  *
  * @param chartDefines whether the chart's crds/ folder brings an object's kind
  */
-public record Preview(Release release, Predicate<ObjectId> chartDefines) {
+public record Preview(Release release, Predicate<ObjectId> chartDefines, Origin origin) {
   private static final int MOST_OBJECTS = 100;
   private static final Pattern INVALID = Pattern.compile("is invalid|cannot be handled as");
   private static final Pattern DENIED =
@@ -67,7 +68,8 @@ public record Preview(Release release, Predicate<ObjectId> chartDefines) {
         });
     after.forEach(
         (key, object) ->
-            change(object, Optional.ofNullable(before.get(key))).ifPresent(changes::add));
+            change(object, Optional.ofNullable(before.get(key)).or(() -> origin.formerOf(object)))
+                .ifPresent(changes::add));
     return changes.size() <= MOST_OBJECTS
         ? changes
         : Stream.concat(

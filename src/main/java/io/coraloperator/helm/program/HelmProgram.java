@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import io.coraloperator.api.InlineValues;
+import io.coraloperator.cli.input.Input;
 import io.coraloperator.helm.Chart;
 import io.coraloperator.helm.Helm;
 import io.coraloperator.helm.HelmErrors;
@@ -168,6 +169,7 @@ final class HelmProgram implements Helm {
                 : Stream.of("upgrade", "--reset-values"),
             chartAndValues(release, input, archive, workspace),
             flags(input.apply()),
+            Stream.of("--take-ownership", "--skip-crds").filter(_ -> input.takeOver()),
             Stream.of(
                 "--labels=" + input.labels(),
                 "--description=" + input.description(),

@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Waits for a release's workloads, and rolls back an upgrade with one that fails to roll out. */
 public final class Rollout {
@@ -25,8 +26,16 @@ public final class Rollout {
 
   private final Release release;
 
+  private final Set<ObjectId> servedByOnePod;
+
   public Rollout(Release release) {
+    this(release, Set.of());
+  }
+
+  /** The Deployments in {@code servedByOnePod} have their further pods only as spares. */
+  public Rollout(Release release, Set<ObjectId> servedByOnePod) {
     this.release = release;
+    this.servedByOnePod = servedByOnePod;
   }
 
   /** It needs no upgrade to have passed, since a rollback has to roll out too. */
@@ -49,9 +58,12 @@ public final class Rollout {
                     release
                         .live()
                         .get(id)
+                        .map(found -> new Workload(release, found, current.begunAt(), proven))
                         .map(
-                            found ->
-                                new Workload(release, found, current.begunAt(), proven).state())
+                            workload ->
+                                servedByOnePod.contains(id)
+                                    ? workload.stateIfOnePodServes()
+                                    : workload.state())
                         // A kind that is no longer served, or an object that ignoreDrift leaves
                         // deleted, has no pods.
                         .orElseGet(

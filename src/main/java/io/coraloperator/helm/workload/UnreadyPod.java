@@ -35,6 +35,13 @@ record UnreadyPod(ApiObject pod) {
     return pod.deletedAt().isPresent();
   }
 
+  /** Whether it is unscheduled because the host's port is taken. */
+  boolean lacksPort() {
+    return condition(pod.json(), "PodScheduled")
+        .filter(scheduled -> scheduled.path("message").asText().contains("free ports"))
+        .isPresent();
+  }
+
   boolean isFailing() {
     return containerState()
         .filter(state -> FAILING.matcher(state.path("reason").asText()).matches())

@@ -63,6 +63,22 @@ record Workload(Release release, ObjectNode object, Instant since, boolean prove
     };
   }
 
+  /** For a Deployment whose further pods are spares. */
+  State stateIfOnePodServes() {
+    if (!observed(object) || count("availableReplicas") == 0) {
+      return state();
+    }
+    if (count("replicas") <= count("updatedReplicas")) {
+      return new State.Finished("");
+    }
+    List<UnreadyPod> pods = unready();
+    return !pods.isEmpty() && pods.stream().allMatch(UnreadyPod::lacksPort)
+        ? new State.Finished(
+            "%s keeps a pod of an earlier revision, since no node has its port free for a new one. Add a node, or delete that pod."
+                .formatted(release.live().describe(release.idOf(object))))
+        : state();
+  }
+
   private State ofDeployment(int replicas) {
     int updated = count("updatedReplicas");
     if (object.at("/spec/paused").asBoolean()

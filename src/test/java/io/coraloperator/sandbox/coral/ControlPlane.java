@@ -11,8 +11,10 @@ import io.coraloperator.sandbox.http.Traffic;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 
 /** Coral's control plane: connect tokens, and the clusters that enrolled with them. */
@@ -25,6 +27,7 @@ public final class ControlPlane implements AutoCloseable {
   private final Map<String, Token> tokens = new HashMap<>();
   private final Map<String, Enrolment> byCredential = new HashMap<>();
   private final Map<String, Enrolment> byToken = new HashMap<>();
+  private final Set<String> jammed = new HashSet<>();
   private final Server server;
 
   private record Token(Instant expiry) {
@@ -76,9 +79,17 @@ public final class ControlPlane implements AutoCloseable {
     tokens.remove(token);
   }
 
+  /** No agent gets through with this token, though it is good. */
+  public synchronized void jam(String token) {
+    jammed.add(token);
+  }
+
   /** As an agent does. Gives a credential, unless the token is unknown, expired or spent. */
   public synchronized Optional<String> redeem(String token) {
-    if (!tokens.containsKey(token) || tokens.get(token).expired() || isRedeemed(token)) {
+    if (!tokens.containsKey(token)
+        || tokens.get(token).expired()
+        || isRedeemed(token)
+        || jammed.contains(token)) {
       return Optional.empty();
     }
     var credential = "zoorik_agent_" + randomHex();
@@ -100,7 +111,7 @@ public final class ControlPlane implements AutoCloseable {
   private synchronized Response answer(String operation, Request request) {
     var bearer = request.bearerToken().orElse("");
     return switch (operation) {
-      case LOOK_UP -> lookUp(bearer);
+      case LOOK_UP, "GET /coral/install/v1/connect-token" -> lookUp(bearer);
       case DISCONNECT -> disconnect(bearer);
       default -> problem(404, "not-found");
     };

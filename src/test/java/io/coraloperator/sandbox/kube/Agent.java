@@ -114,7 +114,8 @@ final class Agent {
                {"name": "pods.webhook.coral.zoorik.com", "clientConfig": {"caBundle": "%1$s"},
                 "objectSelector": {"matchExpressions": [
                   {"key": "coral.zoorik.com/ignore", "operator": "DoesNotExist"}]}},
-               {"name": "workloads.webhook.coral.zoorik.com", "clientConfig": {"caBundle": "%1$s"}}]}
+               {"name": "probe.webhook.coral.zoorik.com", "clientConfig": {"caBundle": "%1$s"}},
+              {"name": "workloads.webhook.coral.zoorik.com", "clientConfig": {"caBundle": "%1$s"}}]}
             """
                 .formatted(pem)));
     for (var plural : List.of("recommendations", "actionrequests")) {

@@ -42,6 +42,7 @@ final class Front implements AutoCloseable {
 
   private final String cluster;
   private final ApiServer upstream;
+  final Webhook webhook;
   private final List<Function<String, Optional<Principal>>> verifiers =
       new CopyOnWriteArrayList<>();
   private final Pki pki;
@@ -51,6 +52,7 @@ final class Front implements AutoCloseable {
   Front(String cluster, ApiServer upstream, Pki pki, Traffic traffic) {
     this.cluster = cluster;
     this.upstream = upstream;
+    this.webhook = new Webhook(upstream.client());
     int number = ADDRESSES.getAndIncrement();
     var address = "127.0.%d.%d".formatted(1 + number / 250, 1 + number % 250);
     this.pki = pki;
@@ -119,7 +121,7 @@ final class Front implements AutoCloseable {
           reply.statusCode(), headers(reply), new byte[0], Optional.of(reply.body()));
     }
     var reply = upstream.http().send(forwarded, HttpResponse.BodyHandlers.ofByteArray());
-    return new Response(reply.statusCode(), headers(reply), reply.body());
+    return webhook.admit(request, new Response(reply.statusCode(), headers(reply), reply.body()));
   }
 
   private static Map<String, String> headers(HttpResponse<?> reply) {

@@ -13,6 +13,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,6 +25,11 @@ import java.util.function.Function;
 final class Kubelet {
   static final String NODE = "node-1";
   static final String HASH = "pod-template-hash";
+
+  /** On a pod's template, another node to run on for as long as that takes pods. */
+  private static final String PREFERRED_NODE = "sandbox/preferred-node";
+
+  private static final String UNSCHEDULABLE = "Unschedulable";
 
   private final KubernetesClient client;
   private final Agent agent;
@@ -40,6 +46,7 @@ final class Kubelet {
                 .withNewMetadata()
                 .withName(NODE)
                 .addToLabels("kubernetes.io/os", "linux")
+                .addToLabels("kubernetes.io/arch", "amd64")
                 .endMetadata()
                 .withNewStatus()
                 .addNewCondition()
@@ -81,7 +88,7 @@ final class Kubelet {
                     .build())
             .endMetadata()
             .withNewSpecLike(template.getSpec())
-            .withNodeName(NODE)
+            .withNodeName(nodeFor(template))
             .endSpec()
             .build();
     Map<String, String> annotations =
@@ -95,6 +102,54 @@ final class Kubelet {
     var made = client.resource(pod).create();
     created.add(made);
     return Optional.of(made);
+  }
+
+  private String nodeFor(PodTemplateSpec template) {
+    return Optional.ofNullable(template.getMetadata().getAnnotations().get(PREFERRED_NODE))
+        .map(name -> client.nodes().withName(name).get())
+        .filter(node -> !Boolean.TRUE.equals(node.getSpec().getUnschedulable()))
+        .map(node -> node.getMetadata().getName())
+        .orElse(NODE);
+  }
+
+  static boolean isOnHostNetwork(Pod pod) {
+    return Boolean.TRUE.equals(pod.getSpec().getHostNetwork());
+  }
+
+  private boolean portIsTaken(Pod pod) {
+    return isOnHostNetwork(pod)
+        && client.pods().inNamespace(pod.getMetadata().getNamespace()).list().getItems().stream()
+            .anyMatch(
+                other ->
+                    isOnHostNetwork(other)
+                        && Readiness.isPodReady(other)
+                        && !Collections.disjoint(ports(other), ports(pod)));
+  }
+
+  private static List<Integer> ports(Pod pod) {
+    return pod.getSpec().getContainers().stream()
+        .flatMap(it -> it.getPorts().stream())
+        .map(it -> it.getContainerPort())
+        .toList();
+  }
+
+  private Pod leaveUnscheduled(Pod pod) {
+    if (pod.getStatus().getConditions().stream()
+        .anyMatch(it -> UNSCHEDULABLE.equals(it.getReason()))) {
+      return pod;
+    }
+    pod.setStatus(
+        new PodStatusBuilder()
+            .withPhase("Pending")
+            .addNewCondition()
+            .withType("PodScheduled")
+            .withStatus("False")
+            .withReason(UNSCHEDULABLE)
+            .withMessage(
+                "0/1 nodes are available: 1 node(s) didn't have free ports for the requested pod ports.")
+            .endCondition()
+            .build());
+    return client.resource(pod).updateStatus();
   }
 
   List<Pod> created() {
@@ -111,6 +166,9 @@ final class Kubelet {
   }
 
   private Pod start(Pod pod) {
+    if (portIsTaken(pod)) {
+      return leaveUnscheduled(pod);
+    }
     var obstacle = isBroken(pod) ? Optional.of("ImagePullBackOff") : agent.start(pod);
     var reported =
         pod.getStatus().getContainerStatuses().stream()

@@ -7,12 +7,14 @@ import io.coraloperator.sandbox.ClusterHost.PodAccount;
 import io.coraloperator.sandbox.ClusterHost.Principal;
 import io.coraloperator.sandbox.coral.ControlPlane;
 import io.coraloperator.sandbox.http.Call;
+import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.http.Pki;
 import io.coraloperator.sandbox.http.Traffic;
 import io.coraloperator.sandbox.process.Workspace;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Base64;
@@ -179,6 +181,43 @@ public final class Target implements ClusterHost, AutoCloseable {
     workloads.close();
     namespaces.close();
     return new RealControllers(server, kubelet, workspace);
+  }
+
+  /** From now on the API server reaches only pods on the host's network, as behind some CNIs. */
+  public void cutOffPodNetwork() {
+    front.webhook.cutOffPodNetwork();
+  }
+
+  /** The kubeconfig of a principal that has only the role shipped for the agent. */
+  public String shippedRoleKubeconfig() {
+    kubectl("apply", "-f", "deploy/rights/target/agent.yaml");
+    apply(
+        """
+      apiVersion: rbac.authorization.k8s.io/v1
+      kind: ClusterRoleBinding
+      metadata: {name: operator}
+      roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: coral-operator-agent}
+      subjects: [{kind: User, name: operator}]
+      """);
+    return kubeconfig("token: " + issueToken(new Principal("operator", false)));
+  }
+
+  /** Asks for the pod's eviction, which a disruption budget may refuse. */
+  public void evict(Pod pod) {
+    var eviction = Json.object().put("apiVersion", "policy/v1").put("kind", "Eviction");
+    eviction.putObject("metadata").put("name", pod.getMetadata().getName());
+    try {
+      server.send(
+          "POST",
+          "/api/v1/namespaces/%s/pods/%s/eviction"
+              .formatted(pod.getMetadata().getNamespace(), pod.getMetadata().getName()),
+          "application/json",
+          eviction);
+    } catch (KubernetesClientException refusal) {
+      if (refusal.getCode() != 429) {
+        throw refusal;
+      }
+    }
   }
 
   public void restartApiServer() {

@@ -303,7 +303,7 @@ enum AutoscalerRows implements Row {
   private static void recommend(Cluster cluster, KubeObject vpa) {
     cluster.put(
         """
-        apiVersion: coral.zoorik.com/v1alpha1
+        apiVersion: coral.zoorik.com/v1
         kind: Recommendation
         metadata: {name: %s}
         status: {nativeVpa: {uid: %s, originalUpdatePolicy: '{"updateMode":"Auto"}'}}

@@ -9,6 +9,7 @@ import io.coraloperator.sandbox.kube.Target;
 import io.fabric8.kubernetes.api.model.Event;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -83,7 +84,8 @@ class HandBackTest extends SandboxTest {
   }
 
   @Test
-  void plansTheVeryChangesThatItThenMakes() {
+  void plansTheVeryChangesThatItThenMakesWithinTheShippedRole() {
+    secret("prod-kubeconfig", Map.of("value", target.shippedRoleKubeconfig()));
     rows().forEach(row -> row.arrange(cluster));
     var mark = traffic.mark();
 
@@ -245,52 +247,6 @@ class HandBackTest extends SandboxTest {
         .contains("annotations of HorizontalPodAutoscaler default/web");
     hpa.edit("metadata: {annotations: null}");
     awaitGone(resource);
-  }
-
-  @Test
-  void stopsAtZooriksPoolsAndGoesOnOnceTheyAreDrained() {
-    WorkloadRows.karpenter(cluster);
-    WorkloadRows.SURGES.arrange(cluster);
-    WorkloadRows.NODES.arrange(cluster);
-    cluster.put(
-        """
-        apiVersion: karpenter.sh/v1
-        kind: NodePool
-        metadata: {name: zoorik-spot, labels: {Z/owned-by: rebalancing}}
-        spec: {template: {spec: {nodeClassRef: {kind: EC2NodeClass, name: zoorik-base}}}}
-        ---
-        apiVersion: v1
-        kind: Node
-        metadata:
-          name: spot-1
-          labels: {karpenter.sh/nodepool: zoorik-spot}
-          annotations: {Z/do-not-disrupt-by: move, karpenter.sh/do-not-disrupt: 'true'}
-        """);
-    var nodeClass = cluster.get("karpenter.k8s.aws/v1", "EC2NodeClass", "zoorik-base");
-    var request = cluster.get("coral.zoorik.com/v1alpha1", "ActionRequest", "move");
-    var spotNode = cluster.get("v1", "Node", "spot-1");
-
-    resource.delete();
-
-    assertThat(awaitReason(resource, "PoolsInUse").getMessage())
-        .contains("zoorik-spot", "zoorikctl cluster disconnect");
-    await("the other rows", () -> WorkloadRows.markers(cluster).at("/data").isEmpty());
-    reconcile(resource);
-    awaitStalled(resource);
-    WorkloadRows.SURGES.verify(cluster);
-    WorkloadRows.NODES.verify(cluster);
-    assertThat(request.at("/status/handover/pods").findValuesAsText("workloadName"))
-        .containsExactly("settled", "by-hpa");
-    assertThat(spotNode.at("/metadata/annotations")).hasSize(2);
-    assertThat(nodeClass.exists()).isTrue();
-    assertThat(target.helm("list", "--short")).contains("coral-agent");
-
-    cluster.get("karpenter.sh/v1", "NodePool", "zoorik-spot").delete();
-
-    awaitGone(resource);
-    assertThat(nodeClass.exists()).isFalse();
-    assertThat(spotNode.at("/metadata/annotations")).isEmpty();
-    await("the CRDs to go", () -> !target.kubectl("get", "crds").contains("coral.zoorik.com"));
   }
 
   private void awaitMessage(String text) {

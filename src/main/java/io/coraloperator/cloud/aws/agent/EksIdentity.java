@@ -51,6 +51,7 @@ public final class EksIdentity implements AgentIdentity {
     CoralCluster resource = situation.cluster().resource();
     Optional<EksOptions> options = Optional.ofNullable(resource.getSpec().eks());
 
+    Optional<Boolean> volumes = options.map(EksOptions::describeVolumes);
     agent =
         new WorkloadRole(
             cluster,
@@ -74,8 +75,14 @@ public final class EksIdentity implements AgentIdentity {
                 List.of(
                     new RoleRequest.InlinePolicy(
                         policy.name(),
-                        role -> policy.document(role.arn(), lowering.get()),
-                        grant -> loweringRuledOut() && EksPolicy.servesLowering(grant)))));
+                        role ->
+                            policy
+                                .document(role.arn(), lowering.get())
+                                .plus(EksPolicy.newerRights(role.policy(policy.name()), volumes)),
+                        grant ->
+                            (loweringRuledOut() && EksPolicy.servesLowering(grant))
+                                || (volumes.equals(Optional.of(false))
+                                    && EksPolicy.describesVolumes(grant))))));
   }
 
   @Override
@@ -99,6 +106,11 @@ public final class EksIdentity implements AgentIdentity {
   @Override
   public List<Step> retire() {
     return agent.retire();
+  }
+
+  @Override
+  public Step own() {
+    return agent.own();
   }
 
   @Override

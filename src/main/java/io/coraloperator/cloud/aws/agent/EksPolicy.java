@@ -8,6 +8,8 @@ import io.coraloperator.cloud.aws.iam.Statement;
 import io.coraloperator.support.Text;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The agent's rights on EKS, statement for statement as Zoorik's Terraform module grants them. */
@@ -17,6 +19,12 @@ record EksPolicy(ClusterId.Eks cluster) {
   private static final String DESCRIBE_NODE_GROUP = "eks:DescribeNodegroup";
   private static final String UPDATE_NODE_GROUP = "eks:UpdateNodegroupConfig";
   private static final String TAG_NODE_GROUP = "eks:TagResource";
+
+  private static final String DESCRIBE_VOLUMES = "ec2:DescribeVolumes";
+
+  /** The vendor says that it reads spot quotas and placement scores, but not by which actions. */
+  private static final Pattern SPOT_READ =
+      Pattern.compile("(?i)ec2:(Describe|Get)Spot[a-z]+|servicequotas:(Get|List)[a-z]+");
 
   /** What an update of a group must leave out, so that it can set little but the minimum. */
   private static final List<String> OTHER_SETTINGS =
@@ -46,6 +54,33 @@ record EksPolicy(ClusterId.Eks cluster) {
     return "ZoorikNodeRemoval-%s-%s"
         .formatted(
             cluster.name(), Text.fingerprint(cluster.toString().toLowerCase(Locale.ROOT), 8));
+  }
+
+  static boolean describesVolumes(Grant grant) {
+    return grant.action().equalsIgnoreCase(DESCRIBE_VOLUMES);
+  }
+
+  /**
+   * The rights that newer builds of zoorikctl add. {@code volumes} is as declared; all else stays
+   * as the role has it.
+   */
+  static PolicyDocument newerRights(PolicyDocument live, Optional<Boolean> volumes) {
+    PolicyDocument spot = live.without(grant -> !SPOT_READ.matcher(grant.action()).matches());
+    PolicyDocument onlySpot =
+        new PolicyDocument(
+            spot.statements().stream()
+                .filter(
+                    statement ->
+                        PolicyDocument.of(statement).grants().stream()
+                            .allMatch(grant -> SPOT_READ.matcher(grant.action()).matches()))
+                .toList());
+    return volumes.orElseGet(
+            () ->
+                live.grants().stream()
+                    .anyMatch(grant -> grant.effect().equals("Allow") && describesVolumes(grant)))
+        ? onlySpot.plus(
+            PolicyDocument.of(Statement.allow(DESCRIBE_VOLUMES).on("*").named("DescribeVolumes")))
+        : onlySpot;
   }
 
   PolicyDocument document(String roleArn, boolean lowering) {

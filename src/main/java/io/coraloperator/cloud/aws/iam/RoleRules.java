@@ -94,7 +94,7 @@ final class RoleRules {
         : role.forget("").stream();
   }
 
-  private static List<Change> strip(IamRole role, List<String> declared, List<String> attached) {
+  static List<Change> strip(IamRole role, List<String> declared, List<String> attached) {
     return Stream.concat(
             undeclared(role, declared).map(role.policies()::delete),
             role.policies().attached().stream()

@@ -4,6 +4,7 @@ import io.coraloperator.api.cluster.EksOptions.Identity;
 import io.coraloperator.cloud.Ownership;
 import io.coraloperator.cloud.aws.EksCluster;
 import io.coraloperator.cloud.aws.Owner;
+import io.coraloperator.coral.VendorNames;
 import io.coraloperator.plan.Change;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Lazy;
@@ -178,6 +179,45 @@ public final class WorkloadRole {
   /** Deletes the association of a workload that has moved to IRSA. {@link #retire} includes it. */
   public Step unbinding() {
     return new Step("the former Pod Identity association", this::dissociate);
+  }
+
+  /** Tags an adopted role as made by the operator. From the next reconcile on it is kept as one. */
+  public Step own() {
+    return new Step(
+        "the ownership of the IAM role",
+        () ->
+            switch (role().ownership()) {
+              case MADE -> Finding.FINE;
+              case FOREIGN ->
+                  throw new Problem(
+                      Reason.FOREIGN_OBJECT,
+                      "%s is not tagged for this cluster, so it cannot become the operator's own. Tag it %s=%s, or leave spec.agent.ownIdentity out."
+                          .formatted(role(), VendorNames.CLUSTER_TAG, cluster.get().arn()));
+              case ADOPTED ->
+                  Finding.needed(role().setTagsAndBoundary())
+                      .then(
+                          Finding.waiting("%s is now the operator's own.".formatted(role()))
+                              .after(Duration.ZERO))
+                      .andLater(this::extras);
+            });
+  }
+
+  /** What an adopted role loses once it is kept exactly. */
+  private Finding.Needed extras() {
+    IamRole role = role();
+    return Finding.needed(
+        Stream.of(
+                role.setTrust(wayIn(identity())).stream(),
+                request.policies().stream()
+                    .flatMap(
+                        policy ->
+                            role
+                                .policies()
+                                .set(policy.name(), policy.document().apply(role))
+                                .stream()),
+                RoleRules.strip(role, policyNames(), List.of()).stream())
+            .flatMap(changes -> changes)
+            .toList());
   }
 
   /** Revokes the declared rights, and deletes what the operator made. */

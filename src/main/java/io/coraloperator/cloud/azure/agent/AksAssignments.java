@@ -21,9 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The agent's role assignments: the one that it needs, and those that should go. */
 final class AksAssignments {
-  /** Newer builds of zoorikctl also assign this, on the subscription. */
-  private static final String SPOT_READER = "Zoorik Spot Capacity Reader v1";
-
   private final AksView view;
   private final AksRole role;
   private @Nullable String assignedRole;
@@ -64,11 +61,15 @@ final class AksAssignments {
     Optional<RoleAssignment> held = held();
     var changes = new ArrayList<Change>();
     var left = new ArrayList<String>();
+    var spotCapacity = new SpotCapacity(view);
     for (RoleAssignment other : view.assignments.get()) {
-      if (held.equals(Optional.of(other))) {
+      boolean spot = view.isAgents(other) && spotCapacity.isIn(other);
+      if (held.equals(Optional.of(other)) || (spot && !spotCapacity.isRuledOut())) {
         continue;
       }
-      if (isOperators(other) || (view.isAgents(other) && (!view.adopted() || isReplaced(other)))) {
+      if (spot
+          || isOperators(other)
+          || (view.isAgents(other) && (!view.adopted() || isReplaced(other)))) {
         changes.add(
             Change.delete(
                 label(other),
@@ -188,7 +189,7 @@ final class AksAssignments {
         && (view.acceptedSuppliedRole().equals(Optional.of(guid))
             || view.role(guid)
                 .or(() -> roleInSubscription(guid))
-                .filter(held -> NodeRemoval.servedBy(held) || held.name().equals(SPOT_READER))
+                .filter(held -> NodeRemoval.servedBy(held) || held.name().equals(SpotCapacity.ROLE))
                 .isPresent());
   }
 

@@ -5,10 +5,12 @@ import io.coraloperator.api.cluster.ClusterId;
 import io.coraloperator.cloud.agent.AgentIdentity;
 import io.coraloperator.cloud.azure.identity.ManagedIdentity;
 import io.coraloperator.helm.workload.RestartRule;
+import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Step;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The agent on AKS: a managed identity that trusts its service account and holds Coral's role. */
 public final class AksIdentity implements AgentIdentity {
@@ -49,7 +51,46 @@ public final class AksIdentity implements AgentIdentity {
     Step assignment =
         new Step("the role assignment", assignments::wanted).needs(identity, definition);
     Step surplus = new Step("other role assignments", assignments::surplus).needs(assignment);
-    return List.of(usable, issuer, identity, credential, definition, assignment, surplus);
+    var spot = new SpotCapacity(view);
+    Step spotRole = new Step("the role for spot capacity", spot::definition).needs(issuer);
+    Step spotGrant =
+        new Step("the assignment for spot capacity", spot::assignment).needs(identity, spotRole);
+    return List.of(
+        usable, issuer, identity, credential, definition, assignment, surplus, spotRole, spotGrant);
+  }
+
+  @Override
+  public Step own() {
+    return new Step(
+        "the ownership of the managed identity",
+        () -> {
+          if (!view.adopted()) {
+            return Finding.FINE;
+          }
+          AksView owned = view.withTags(principal.ownTags());
+          var ownedRole = new AksRole(owned, lowering::kind);
+          // There is no way back, so what would stall the identity afterwards stops this instead.
+          ownedRole.requireUsable();
+          var ownedAssignments = new AksAssignments(owned, ownedRole);
+          return Finding.needed(principal.retag())
+              .then(
+                  Finding.waiting("The managed identity is now the operator's own.")
+                      .after(Duration.ZERO))
+              .andLater(
+                  () ->
+                      Finding.needed(
+                          Stream.of(
+                                  new AksPrincipal(owned).credential(),
+                                  ownedRole.definition(),
+                                  ownedAssignments.wanted(),
+                                  ownedAssignments.surplus())
+                              .flatMap(
+                                  finding ->
+                                      finding instanceof Finding.Needed needed
+                                          ? needed.changes().stream()
+                                          : Stream.empty())
+                              .toList()));
+        });
   }
 
   @Override

@@ -111,26 +111,42 @@ final class AksPrincipal {
     if (view.adopted()) {
       return Finding.FINE;
     }
-    Map<String, String> before = view.agent().map(ManagedIdentity::tags).orElse(Map.of());
-    String cluster = before.getOrDefault(VendorNames.CLUSTER_TAG, ClusterTag.of(view.azure().id()));
-    Map<String, String> tags = new OwnerTags(cluster).over(before, view.azure().account().tags());
-    var fields = new ArrayList<>(FieldChange.between("tags.", before, tags));
-    String object = "Managed identity " + name();
     if (view.agent().isPresent()) {
-      return fields.isEmpty()
-          ? Finding.FINE
-          : Finding.needed(Change.update(object, fields, () -> api().replaceTags(name(), tags)));
+      return Finding.needed(retag());
     }
+    Map<String, String> tags = ownTags();
+    var fields = new ArrayList<>(FieldChange.between("tags.", Map.of(), tags));
     String location = view.azure().facts().location();
     fields.addFirst(FieldChange.set("location", location));
     return Finding.needed(
         Change.create(
-            object,
+            "Managed identity " + name(),
             fields,
             () -> {
               view.identity.set(Optional.of(api().create(name(), location, tags)));
               credentials.set(List.of());
             }));
+  }
+
+  /** The identity's tags, with those that show it to be the operator's. */
+  Map<String, String> ownTags() {
+    String cluster =
+        liveTags().getOrDefault(VendorNames.CLUSTER_TAG, ClusterTag.of(view.azure().id()));
+    return new OwnerTags(cluster).over(liveTags(), view.azure().account().tags());
+  }
+
+  List<Change> retag() {
+    Map<String, String> tags = ownTags();
+    List<FieldChange> fields = FieldChange.between("tags.", liveTags(), tags);
+    return fields.isEmpty()
+        ? List.of()
+        : List.of(
+            Change.update(
+                "Managed identity " + name(), fields, () -> api().replaceTags(name(), tags)));
+  }
+
+  private Map<String, String> liveTags() {
+    return view.agent().map(ManagedIdentity::tags).orElse(Map.of());
   }
 
   Finding credential() {

@@ -46,12 +46,28 @@ final class AksView {
     this.situation = situation;
     scope = id.toString();
     lowerMinimums = situation.lowerMinimums();
-    options = requireNonNullElse(resource.getSpec().aks(), new AksOptions(null, List.of(), false));
+    options =
+        requireNonNullElse(resource.getSpec().aks(), new AksOptions(null, List.of(), false, null));
 
     azure = situation.cluster().inCloud(AksCluster.class);
     identity = new Lazy<>(() -> azure().identities().find(identityName(id)));
     roles = new Lazy<>(() -> azure().roles().assignableAt(id.toString()));
     assignments = new Lazy<>(() -> azure().assignments().around(id.toString()));
+  }
+
+  /** The view as it will be once the identity has these tags. */
+  AksView withTags(Map<String, String> tags) {
+    var later = new AksView(situation, id);
+    later.identity.set(
+        identity
+            .get()
+            .map(
+                found ->
+                    new ManagedIdentity(
+                        found.name(), found.clientId(), found.principalId(), tags)));
+    later.roles.set(roles.get());
+    later.assignments.set(assignments.get());
+    return later;
   }
 
   static String identityName(ClusterId.Aks cluster) {
