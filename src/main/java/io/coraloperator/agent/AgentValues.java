@@ -73,7 +73,7 @@ final class AgentValues {
 
   boolean declares(List<String> path) {
     return users().covers(path)
-        || path.equals(Configuration.COUNT)
+        || path.equals(Configuration.MARK)
         || owned().anyMatch(owned -> startsWith(path, owned))
         || (path.equals(CLUSTER) && live().path("clusterResourceId").asText().isEmpty());
   }
@@ -87,7 +87,7 @@ final class AgentValues {
     Values values = sources.read();
     Set<List<String>> paths = values.paths();
     List<String> refused =
-        Stream.concat(owned(), Stream.of(CLUSTER, Configuration.COUNT))
+        Stream.concat(owned(), Stream.of(CLUSTER, Configuration.MARK))
             .distinct()
             .filter(path -> paths.stream().anyMatch(set -> startsWith(set, path)))
             .map(Values::name)
@@ -132,7 +132,15 @@ final class AgentValues {
   }
 
   private Values combine(ObjectNode own) {
-    return Configuration.counted(withOwn(platform.fitted(users()), own), live());
+    return Configuration.marked(
+        withOwn(platform.fitted(users()), own),
+        live(),
+        () ->
+            agent
+                .live
+                .get(AgentObjects.NAMESPACE)
+                .map(namespace -> namespace.at("/metadata/uid").asText())
+                .orElse(""));
   }
 
   private Values withOwn(Values users, ObjectNode own) {

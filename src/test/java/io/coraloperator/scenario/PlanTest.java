@@ -32,8 +32,11 @@ class PlanTest extends AgentTest {
         "ChangesPending");
     assertThat(cluster.at("/status/plan/0/fields"))
         .map(field -> Yaml.JSON.convertValue(field, FieldChange.class).toString())
+        .map(field -> field.replaceFirst("[0-9a-f]{12}$", "FINGERPRINT"))
         .containsExactly(
-            "chart: coral-agent 1.0.0 -> coral-agent 1.1.0", "values.clusterName: before -> after");
+            "chart: coral-agent 1.0.0 -> coral-agent 1.1.0",
+            "values.clusterName: before -> after",
+            "values.serviceAccount.annotations[\"coral-operator.io/configuration\"]: (none) -> FINGERPRINT");
     assertThat(writesSince(settled)).isEmpty();
   }
 

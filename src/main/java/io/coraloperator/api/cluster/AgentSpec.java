@@ -48,7 +48,7 @@ public record AgentSpec(
             "Makes an adopted cloud identity the operator's own, for good: it then loses all rights that are not declared, and is deleted on disconnect.")
         @Nullable Boolean ownIdentity) {
   /**
-   * The annotation of the agent's service account in which the operator counts changes of its
+   * The annotation of the agent's service account by which the operator restarts it for a new
    * configuration.
    */
   public static final String CONFIGURATION = Api.GROUP + "/configuration";
