@@ -20,6 +20,17 @@ import org.junit.jupiter.params.provider.CsvSource;
 class EksOnboardingTest extends EksSandboxTest {
 
   @Test
+  void aClusterWaitsForItsTokenWithNothingCreated() {
+    var mark = traffic.mark();
+    var resource = declare("agent: {connectTokenSecretRef: {name: later}}");
+    assertThat(awaitStalled(resource).getReason()).isEqualTo("SecretNotFound");
+    assertThat(writesSince(mark)).isEmpty();
+
+    tokenSecret("later");
+    awaitReady(resource);
+  }
+
+  @Test
   void podIdentityGetsTheVendorsRoleBeforeTheChartAndThenCostsNoWrite() {
     aws.lags().association = Duration.ZERO;
     account.edit(

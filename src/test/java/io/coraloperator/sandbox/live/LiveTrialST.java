@@ -7,6 +7,7 @@ import io.coraloperator.sandbox.NoSharedOperator;
 import io.coraloperator.sandbox.SandboxTest;
 import io.coraloperator.sandbox.aws.AwsAccount;
 import io.coraloperator.sandbox.kube.Target;
+import io.coraloperator.sandbox.process.Child;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -45,6 +46,36 @@ class LiveTrialST extends SandboxTest {
   }
 
   @Test
+  void aClusterWithAnAgentIsRefusedUnlessItIsToBeCleanedUp() {
+    operator().kill();
+    try (var _ = sandbox.newOperator("interrupted", aws.secretData()).start()) {
+      var settings = LiveSettings.from(environment(arn));
+      management().createNamespace("live-test");
+      management().apply("live-test", Child.read(settings.manifests().orElseThrow()));
+      management()
+          .secret(
+              "live-test",
+              "live-test",
+              Map.of("kubeconfig", target.adminKubeconfig(), "token", token));
+      awaitReady(
+          management()
+              .apply("live-test", settings.manifest("live-test").replace("\"Plan\"", "\"Apply\""))
+              .getFirst());
+    }
+    management().server().wipe();
+    assertThat(run(arn).toString()).contains("CORAL_LIVE_CLEAN_UP=true");
+    assertThat(aws.iam().listRoles().roles()).isNotEmpty();
+
+    var environment = environment(arn);
+    environment.put("CORAL_LIVE_CLEAN_UP", "true");
+    var report = run(environment);
+
+    assertThat(report.passed()).as(report.toString()).isTrue();
+    assertThat(aws.iam().listRoles().roles()).isEmpty();
+    assertThat(target.helm("list", "--all-namespaces", "--short")).isBlank();
+  }
+
+  @Test
   void whatIsMissingIsNamed() {
     assertThatThrownBy(() -> LiveSettings.from(Map.of("CORAL_LIVE_CHART_VERSION", "1.0.0")))
         .hasMessageContaining(
@@ -52,6 +83,14 @@ class LiveTrialST extends SandboxTest {
   }
 
   private Report run(String consent) {
+    return run(environment(consent));
+  }
+
+  private Report run(Map<String, String> environment) {
+    return new LiveTrial(LiveSettings.from(environment), sandbox, printed::add).run();
+  }
+
+  private Map<String, String> environment(String consent) {
     var workspace = sandbox.workspace();
     var environment = new HashMap<>(aws.secretData());
     environment.putAll(
@@ -77,6 +116,6 @@ class LiveTrialST extends SandboxTest {
             workspace.write("live/token", token).toString(),
             "CORAL_LIVE_CONSENT",
             consent));
-    return new LiveTrial(LiveSettings.from(environment), sandbox, printed::add).run();
+    return environment;
   }
 }
