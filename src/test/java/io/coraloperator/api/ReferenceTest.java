@@ -7,7 +7,7 @@ import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.process.Child;
-import io.coraloperator.schema.Admission;
+import io.coraloperator.schema.Validator;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,7 +38,7 @@ class ReferenceTest {
     assertThat(
             filesIn("samples").stream()
                 .flatMap(file -> KubeObject.documents(Child.read(Path.of(file))).stream())
-                .filter(Admission::concerns)
+                .filter(Validator::concerns)
                 .toList())
         .isNotEmpty()
         .flatMap(ReferenceTest::faults)

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.cli.input.Document;
-import io.coraloperator.cli.input.InputReader;
+import io.coraloperator.cli.input.ManifestFiles;
 import io.coraloperator.sandbox.NoSharedOperator;
 import io.coraloperator.sandbox.SandboxTest;
 import io.coraloperator.sandbox.http.Json;
@@ -67,14 +67,14 @@ class LikeTheApiServerTest extends SandboxTest {
 
   @Test
   void bothAcceptTheSameAndStoreTheSame() {
-    var samples = InputReader.path(Path.of("samples")).only(Document::isCoral).documents();
+    var samples = ManifestFiles.path(Path.of("samples")).only(Document::isCoral).documents();
     var random = new Random(SEED);
     int accepted = 0;
     for (int edit = 0; edit < EDITS; edit++) {
       var sample = samples.get(random.nextInt(samples.size()));
       var text = spoil(sample.json().deepCopy(), random);
       var read = (ObjectNode) KubectlYaml.documents(text, "").getFirst();
-      var violations = Admission.check(read, Optional.empty());
+      var violations = Validator.check(read, Optional.empty());
 
       var answer = dryRun(sample, text);
 
@@ -99,7 +99,7 @@ class LikeTheApiServerTest extends SandboxTest {
 
   @Test
   void everyRuleCanBeEvaluatedAndUsesNothingThatIsPassedOver() {
-    var crds = InputReader.path(Path.of("crds")).documents().stream().map(Document::json).toList();
+    var crds = ManifestFiles.path(Path.of("crds")).documents().stream().map(Document::json).toList();
 
     assertThat(crds)
         .flatMap(

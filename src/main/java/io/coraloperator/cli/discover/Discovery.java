@@ -12,7 +12,7 @@ import io.coraloperator.cloud.survey.Survey;
 import io.coraloperator.kube.Targets;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
-import io.coraloperator.schema.Admission;
+import io.coraloperator.schema.Validator;
 import io.coraloperator.schema.Violation;
 import io.coraloperator.support.ConnectProxy;
 import io.coraloperator.yaml.Yaml;
@@ -48,7 +48,7 @@ final class Discovery {
 
   DiscoveryReport run(Targets targets) {
     String account = options.accountName(survey);
-    List<Violation> violations = Admission.check(account(Set.of()), Optional.empty());
+    List<Violation> violations = Validator.check(account(Set.of()), Optional.empty());
     if (!violations.isEmpty() || !options.namespace().matches(Api.LABEL)) {
       throw new CommandFailure(
           "The flags give no valid CoralAccount: "

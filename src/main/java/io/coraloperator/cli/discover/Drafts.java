@@ -8,7 +8,7 @@ import io.coraloperator.api.cluster.CoralCluster;
 import io.coraloperator.api.nodepool.CoralNodePool;
 import io.coraloperator.cloud.addon.JsonBuilder;
 import io.coraloperator.kube.ObjectId;
-import io.coraloperator.schema.Admission;
+import io.coraloperator.schema.Validator;
 import io.coraloperator.schema.Violation;
 import io.coraloperator.support.Text;
 import io.coraloperator.yaml.KubectlYaml;
@@ -130,7 +130,7 @@ final class Drafts {
       Optional<ObjectNode> secret) {
     ObjectNode manifest =
         manifest(kind, namespace, name, spec.set("mode", "Plan").set("deletionPolicy", "Orphan"));
-    List<Violation> violations = Admission.check(manifest, Optional.empty());
+    List<Violation> violations = Validator.check(manifest, Optional.empty());
     if (violations.isEmpty()) {
       all.add(new Draft(file + ".yaml", manifest, secret));
     } else {

@@ -3,7 +3,7 @@ package io.coraloperator.cli.discover;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.api.cluster.ClusterId;
 import io.coraloperator.cli.input.Document;
-import io.coraloperator.cli.input.InputReader;
+import io.coraloperator.cli.input.ManifestFiles;
 import io.coraloperator.cli.terminal.CommandFailure;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +25,7 @@ final class Tree {
     this.root = root;
     this.namespace = namespace;
     if (Files.isDirectory(root)) {
-      InputReader.path(root)
+      ManifestFiles.path(root)
           .only(Document::isCoral)
           .documents()
           .forEach(document -> byIdentity.putIfAbsent(identity(document.json()), document));

@@ -2,7 +2,7 @@ package io.coraloperator.cli.input;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.api.account.CoralAccount;
-import io.coraloperator.schema.Admission;
+import io.coraloperator.schema.Validator;
 import org.apache.commons.lang3.StringUtils;
 
 /** One manifest of any kind, and the file that it is from. */
@@ -25,7 +25,7 @@ public record Document(String file, ObjectNode json) {
 
   /** Whether it is, or was meant to be, of one of the operator's kinds. */
   public boolean isCoral() {
-    return Admission.concerns(json);
+    return Validator.concerns(json);
   }
 
   public boolean isAccount() {

@@ -53,7 +53,7 @@ public final class InputOptions {
     if (paths.isEmpty() && Boolean.getBoolean("coral.terminal.in")) {
       throw new CommandFailure("Name the manifests with -f or -k.");
     }
-    return read(paths.isEmpty() ? List.of(Path.of(InputReader.STANDARD_INPUT)) : paths, terminal);
+    return read(paths.isEmpty() ? List.of(Path.of(ManifestFiles.STANDARD_INPUT)) : paths, terminal);
   }
 
   public Optional<Input> readBase(Terminal terminal) {
@@ -66,12 +66,12 @@ public final class InputOptions {
             .map(
                 path -> {
                   terminal.progress("Reading " + path);
-                  if (path.toString().equals(InputReader.STANDARD_INPUT)) {
-                    return InputReader.stream(terminal.in(), "(standard input)", false);
+                  if (path.toString().equals(ManifestFiles.STANDARD_INPUT)) {
+                    return ManifestFiles.stream(terminal.in(), "(standard input)", false);
                   }
                   return kustomization != null && Files.isDirectory(path)
                       ? Kustomize.build(path)
-                      : InputReader.path(path);
+                      : ManifestFiles.path(path);
                 })
             .toList());
   }

@@ -39,7 +39,7 @@ final class Kustomize {
         CompletableFuture.supplyAsync(
             () -> process.errorReader(UTF_8).lines().collect(joining(" ")),
             Thread::startVirtualThread);
-    Input built = InputReader.stream(process.getInputStream(), name, false);
+    Input built = ManifestFiles.stream(process.getInputStream(), name, false);
     return process.onExit().join().exitValue() == 0
         ? built
         : Input.unreadable(name, "Kustomize cannot build it: " + said.join());

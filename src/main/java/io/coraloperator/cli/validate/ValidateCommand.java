@@ -9,7 +9,7 @@ import io.coraloperator.cli.terminal.KubectlOptions;
 import io.coraloperator.cli.terminal.OutputOption;
 import io.coraloperator.cli.terminal.Terminal;
 import io.coraloperator.cli.terminal.Words;
-import io.coraloperator.schema.Admission;
+import io.coraloperator.schema.Validator;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -63,7 +63,7 @@ public final class ValidateCommand implements Callable<Integer> {
     for (Document document : manifests.documents()) {
       Document.Key key = document.key(namespace);
       terminal.progress("Checking " + key);
-      Admission.check(document.json(), Optional.ofNullable(before.get(key)).map(Document::json))
+      Validator.check(document.json(), Optional.ofNullable(before.get(key)).map(Document::json))
           .forEach(violation -> mistakes.add(Mistake.in(document, namespace, violation)));
     }
     return mistakes;

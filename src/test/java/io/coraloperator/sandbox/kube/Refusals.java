@@ -3,7 +3,7 @@ package io.coraloperator.sandbox.kube;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.sandbox.http.Json;
-import io.coraloperator.schema.Admission;
+import io.coraloperator.schema.Validator;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -25,7 +25,7 @@ final class Refusals {
     } catch (KubernetesClientException refusal) {
       if (object.isCoral() && OF_THE_MANIFEST.matcher(refusal.getMessage()).find()) {
         var before = object.find().map(ObjectNode.class::cast);
-        if (Admission.check((ObjectNode) manifest.apply(before.orElseGet(Json::object)), before)
+        if (Validator.check((ObjectNode) manifest.apply(before.orElseGet(Json::object)), before)
             .isEmpty()) {
           // Without the API server's words, so that the test which expects them fails.
           throw new AssertionError(

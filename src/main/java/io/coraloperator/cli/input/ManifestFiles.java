@@ -3,7 +3,7 @@ package io.coraloperator.cli.input;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.plan.Problem;
-import io.coraloperator.schema.Admission;
+import io.coraloperator.schema.Validator;
 import io.coraloperator.yaml.KubectlYaml;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,10 +18,10 @@ import java.util.stream.Stream;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** Reads files, folders and Kustomize trees. One file that cannot be read hides no other. */
-public final class InputReader {
+public final class ManifestFiles {
   static final String STANDARD_INPUT = "-";
 
-  private InputReader() {}
+  private ManifestFiles() {}
 
   /** A file, or the YAML and JSON files in a folder and below it, but for hidden ones. */
   public static Input path(Path path) {
@@ -38,7 +38,7 @@ public final class InputReader {
                     if (Files.isDirectory(entry)) {
                       return Stream.of(entry)
                           .filter(_ -> !Files.isSymbolicLink(entry))
-                          .map(InputReader::path);
+                          .map(ManifestFiles::path);
                     }
                     return Stream.of(entry)
                         .filter(_ -> entry.toString().matches("(?is).*[.](ya?ml|json)"))
@@ -96,7 +96,7 @@ public final class InputReader {
         && node.path("kind").isTextual()) {
       return new Input(List.of(new Document(file, object)), List.of());
     }
-    if (mayBeOther && !Admission.concerns(node) && !(node.has("metadata") && node.has("spec"))) {
+    if (mayBeOther && !Validator.concerns(node) && !(node.has("metadata") && node.has("spec"))) {
       return Input.join(List.of());
     }
     return Input.unreadable(

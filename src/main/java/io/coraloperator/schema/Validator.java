@@ -9,11 +9,11 @@ import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
 
 /** Judges a manifest of any kind as the API server would judge one of the operator's. */
-public final class Admission {
+public final class Validator {
   private static final String API_VERSION = Api.GROUP + "/" + Api.VERSION;
   private static final int MOST_TYPOS = 3;
 
-  private Admission() {}
+  private Validator() {}
 
   /**
    * Whether it is one of the operator's kinds, or was meant to be. It loads no schema for those
