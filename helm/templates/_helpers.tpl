@@ -29,6 +29,12 @@ coral-operator{{ with .Values.shard.name }}-{{ . }}{{ end }}
 {{- end }}
 
 {{- define "coral-operator.namespacedRules" -}}
+- apiGroups: [coral-operator.io]
+  resources: [coralplans]
+  verbs: [get, list, watch, patch, delete]
+- apiGroups: [coral-operator.io]
+  resources: [coralplans/status]
+  verbs: [patch]
 # The record of the namespace's last removals. A create cannot be limited by name.
 - apiGroups: [coordination.k8s.io]
   resources: [leases]

@@ -37,6 +37,7 @@ class ArchitectureTest {
           Map.entry("plan", "api support"),
           Map.entry("yaml", "api support plan"),
           Map.entry("schema", BASE),
+          Map.entry("preview", KIND + " schema"),
           Map.entry("cli", CLOUD + " schema agent addon cloud.aws cloud.azure cloud.oci"),
           Map.entry("kube", BASE),
           Map.entry("helm", BASE + " kube"),

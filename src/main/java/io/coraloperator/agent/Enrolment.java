@@ -3,6 +3,7 @@ package io.coraloperator.agent;
 import static java.util.Objects.requireNonNullElse;
 
 import io.coraloperator.api.Api;
+import io.coraloperator.api.FieldChange;
 import io.coraloperator.api.SecretKeyRef;
 import io.coraloperator.api.cluster.AgentSpec;
 import io.coraloperator.helm.Mark;
@@ -15,6 +16,7 @@ import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.RunContext;
 import io.coraloperator.plan.Step;
 import io.coraloperator.plan.StoredSecret;
+import io.coraloperator.plan.Unreviewed;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -184,6 +186,17 @@ final class Enrolment {
   }
 
   private ControlPlane.TokenState ask(String token) {
+    Optional<Unreviewed> limits =
+        context
+            .unreviewed()
+            .filter(found -> token.equals(FieldChange.KNOWN_LATER) || !found.maySendTokenOf(spec));
+    if (limits.isPresent()) {
+      limits
+          .get()
+          .hide(
+              "Whether the connect token is still good, since no live resource sends it to that control plane.");
+      return ControlPlane.TokenState.UNUSED;
+    }
     ControlPlane.TokenState state = controlPlane.lookUp(spec.controlPlaneUrl(), token);
     unanswered = state == ControlPlane.TokenState.NO_ANSWER;
     return state;
@@ -247,8 +260,12 @@ final class Enrolment {
           Reason.TOKEN_REQUIRED,
           "The agent needs a connect token to enrol. Generate one in Coral's console, store it in a Secret under the key token, and name that in spec.agent.connectTokenSecretRef.");
     }
-    StoredSecret secret =
-        context.secret(agent.cluster.resource().getMetadata().getNamespace(), ref.name());
+    String namespace = agent.cluster.resource().getMetadata().getNamespace();
+    if (context.unreviewed().filter(limits -> limits.brings(ref.name())).isPresent()
+        && context.findSecret(namespace, ref.name()).isEmpty()) {
+      return FieldChange.KNOWN_LATER;
+    }
+    StoredSecret secret = context.secret(namespace, ref.name());
     String token = secret.require(requireNonNullElse(ref.key(), "token"));
     if (!token.matches("[!-~]{1,4096}")) {
       throw new Problem(

@@ -5,6 +5,7 @@ import io.coraloperator.api.account.CoralAccount;
 import io.coraloperator.api.addon.CoralAddon;
 import io.coraloperator.api.cluster.CoralCluster;
 import io.coraloperator.api.nodepool.CoralNodePool;
+import io.coraloperator.api.plan.CoralPlan;
 import io.coraloperator.api.rollout.CoralRollout;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import io.fabric8.crdv2.generator.CRDPostProcessor;
@@ -29,7 +30,8 @@ public final class CrdFinisher implements CRDPostProcessor {
                 CoralCluster.class,
                 CoralAddon.class,
                 CoralNodePool.class,
-                CoralRollout.class)
+                CoralRollout.class,
+                CoralPlan.class)
             .filter(type -> type.getSimpleName().equals(spec.getNames().getKind()))
             .findFirst()
             .orElseThrow();

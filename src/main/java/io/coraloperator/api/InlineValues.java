@@ -42,6 +42,10 @@ public record InlineValues(String json, int nodes, int levels) {
     return new InlineValues(text.toString(), nodes, levels);
   }
 
+  public static InlineValues of(ObjectNode tree) {
+    return JSON.convertValue(tree, InlineValues.class);
+  }
+
   public ObjectNode parse() {
     try {
       return JSON.readValue(json, ObjectNode.class);

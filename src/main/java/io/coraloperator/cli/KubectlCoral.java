@@ -3,6 +3,7 @@ package io.coraloperator.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import io.coraloperator.cli.discover.DiscoverCommand;
+import io.coraloperator.cli.plan.PlanCommand;
 import io.coraloperator.cli.terminal.CommandFailure;
 import io.coraloperator.cli.terminal.Terminal;
 import io.coraloperator.cli.validate.ValidateCommand;
@@ -19,6 +20,7 @@ import picocli.CommandLine.ScopeType;
     description = "Plans, discovers and checks the manifests of coral-operator.",
     synopsisSubcommandLabel = "COMMAND",
     footer = {
+      "  kubectl coral plan -k fleet --base ../main/fleet",
       "  kubectl coral discover aws --all-regions --out fleet",
       "  kubectl coral validate -k fleet"
     })
@@ -48,6 +50,7 @@ public final class KubectlCoral {
   public static int run(Terminal terminal, String... arguments) {
     var root =
         new CommandLine(new KubectlCoral())
+            .addSubcommand(new PlanCommand(terminal))
             .addSubcommand(new DiscoverCommand(terminal))
             .addSubcommand(new ValidateCommand(terminal))
             .addSubcommand(new CompletionCommand())

@@ -16,6 +16,7 @@ import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.RunContext;
 import io.coraloperator.plan.Step;
 import io.coraloperator.plan.StoredSecret;
+import io.coraloperator.plan.Unreviewed;
 import io.coraloperator.plan.Waits;
 import io.coraloperator.support.ConnectProxy;
 import java.net.URI;
@@ -161,6 +162,11 @@ public final class ClusterConnection {
   }
 
   private StoredSecret secret(SecretKeyRef ref) {
+    if (context.unreviewed().filter(limits -> !limits.mayUse(ref)).isPresent()) {
+      throw Unreviewed.withheld(
+          "What is inside the cluster, since no live resource uses the kubeconfig in Secret %s yet."
+              .formatted(ref.name()));
+    }
     return context.secret(cluster.getMetadata().getNamespace(), ref.name());
   }
 

@@ -210,6 +210,17 @@ public final class Fleet {
     return Stream.concat(Stream.of(clusters), parts.stream());
   }
 
+  /** The clusters, add-ons and pools of a namespace. */
+  public List<Managed> inNamespace(String namespace) {
+    return caches().<Managed>flatMap(cache -> cache.inNamespace(namespace).stream()).toList();
+  }
+
+  /** Whether this operator runs the cluster, or nobody does. */
+  public boolean answersFor(CoralCluster cluster) {
+    return Reason.NO_SHARD.isThatOf(cluster)
+        || shard.map(own -> !own.peek(cluster.qualifiedName()).isEmpty()).orElse(true);
+  }
+
   /** The add-ons and pools that name a cluster. */
   public List<ClusterPart> partsOf(CoralCluster cluster, ReconcileContext context) {
     return parts.stream()

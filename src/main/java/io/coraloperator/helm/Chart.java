@@ -9,6 +9,7 @@ import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.Redactor;
 import io.coraloperator.plan.RunContext;
 import io.coraloperator.plan.StoredSecret;
+import io.coraloperator.plan.Unreviewed;
 import io.coraloperator.support.Text;
 import io.coraloperator.yaml.Yaml;
 import java.util.Map;
@@ -76,7 +77,18 @@ public record Chart(
         owner.request().reconcileAt(),
         () ->
             Optional.ofNullable(source.pullSecretRef())
-                .map(ref -> login(context.secret(namespace, ref.name()), url, context.redactor()))
+                .map(
+                    ref -> {
+                      if (context
+                          .unreviewed()
+                          .filter(limits -> !limits.maySendLoginOf(source))
+                          .isPresent()) {
+                        throw Unreviewed.withheld(
+                            "The chart %s %s, since no live resource sends Secret %s to %s."
+                                .formatted(name, version, ref.name(), url));
+                      }
+                      return login(context.secret(namespace, ref.name()), url, context.redactor());
+                    })
                 .or(
                     () ->
                         url.startsWith(OCI)

@@ -57,6 +57,18 @@ public interface Helm {
   /** The manifest that {@link #deploy} would apply. Nothing is written. */
   String render(Target target, ReleaseName release, Input input);
 
+  /**
+   * What a chart is rendered from when it may not see the cluster.
+   *
+   * @param checkSchema a chart's schema can refer to any file or URL, so only a known one is read
+   * @param again tells a second rendering from the first, for a chart that makes up values
+   */
+  record Template(
+      Chart chart, List<String> files, boolean first, boolean checkSchema, boolean again) {}
+
+  /** Helm is given no access to the cluster, so a lookup finds nothing. */
+  String template(Target target, ReleaseName release, Template template);
+
   void deploy(Target target, ReleaseName release, Input input);
 
   void rollBack(Target target, ReleaseName release, int revision, Apply apply);

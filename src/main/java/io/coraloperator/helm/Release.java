@@ -36,7 +36,7 @@ public final class Release implements UpgradeDecision.Past {
   final String purpose;
   private final Supplier<Target> target;
   private final LiveObjects live;
-  private final RunContext context;
+  final RunContext context;
   private final Supplier<ReleaseName> name;
   private final Lazy<Optional<Revision>> newest;
   private final Lazy<Map<Mark, String>> marks;

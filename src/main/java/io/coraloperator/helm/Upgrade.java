@@ -13,6 +13,7 @@ import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.Step;
 import io.coraloperator.plan.StillWaiting;
+import io.coraloperator.plan.Unreviewed;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
@@ -155,7 +156,18 @@ public final class Upgrade {
                 declared.changesFrom(current),
                 () -> write(current, first))
             .toward(declared.chart() + declared.content() + declared.values.wanted().tree());
-    return Finding.needed(change).andLater(() -> Finding.needed(preview(render(current, first))));
+    return Finding.needed(change).andLater(() -> Finding.needed(objectChanges(current, first)));
+  }
+
+  private List<Change> objectChanges(Optional<Revision> current, boolean first) {
+    return release
+        .context
+        .unreviewed()
+        .map(
+            limits ->
+                new UnreviewedRendering(release, declared, release.context, limits)
+                    .changes(preview(), first))
+        .orElseGet(() -> preview().of(render(current, first)));
   }
 
   /**
@@ -163,8 +175,13 @@ public final class Upgrade {
    * nothing.
    */
   public List<ObjectNode> rehearseInstall() {
+    if (release.context.unreviewed().isPresent()) {
+      throw Unreviewed.withheld(
+          "The take-over by %s, which has to be rehearsed with the real values. Merge it in Plan mode first."
+              .formatted(release.name()));
+    }
     String manifest = render(Optional.empty(), true);
-    var _ = preview(manifest);
+    var _ = preview().of(manifest);
     return release.objectsIn(manifest);
   }
 
@@ -173,8 +190,8 @@ public final class Upgrade {
         release.target(), release.name(), input(current, first, Helm.Apply.SERVER_SIDE));
   }
 
-  private List<Change> preview(String manifest) {
-    return new Preview(release, new Crds(release, declared.chart())::defines, origin).of(manifest);
+  private Preview preview() {
+    return new Preview(release, new Crds(release, declared.chart())::defines, origin);
   }
 
   private void write(Optional<Revision> current, boolean first) {

@@ -5,9 +5,12 @@ import io.coraloperator.api.Managed;
 import io.coraloperator.operator.gate.RolloutView;
 import io.coraloperator.operator.schedule.ReconcileHistory;
 import io.coraloperator.operator.schedule.WorkLimiter.Urgency;
+import io.coraloperator.operator.watch.Overlay;
+import io.coraloperator.operator.watch.Wakeups;
 import io.coraloperator.operator.watch.Watches;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.StaleView;
+import io.coraloperator.plan.Unreviewed;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.javaoperatorsdk.operator.api.config.ControllerConfigurationOverrider;
 import io.javaoperatorsdk.operator.api.reconciler.Constants;
@@ -20,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.apache.commons.lang3.ObjectUtils;
 
 /**
@@ -90,6 +94,48 @@ public abstract class ManagedController<R extends Managed> extends Controller<R>
     return wait.isPositive()
         ? Optional.of(wait)
         : services.limiter().take(urgency(cached), () -> reconcileLatest(cached, deleted));
+  }
+
+  /**
+   * Plans a resource that nobody has applied, among those of the overlay. It has no more priority
+   * than a routine check.
+   */
+  public final Forecast forecast(Managed proposed, Overlay others, Unreviewed limits) {
+    R resource = kind().cast(proposed);
+    return services
+        .limiter()
+        .take(
+            Urgency.ROUTINE,
+            () ->
+                unheard(
+                    resource,
+                    context ->
+                        others.during(
+                            () -> {
+                              context.restrictTo(limits);
+                              return new Forecasting(
+                                      resource,
+                                      desired(resource, context),
+                                      controls(resource),
+                                      context)
+                                  .run(resource.gated().flatMap(_ -> rolloutOf(resource, context)));
+                            })));
+  }
+
+  /** See {@link #postponement}. */
+  public final Duration postponementOf(Managed resource) {
+    return postponement(kind().cast(resource));
+  }
+
+  private <T> T unheard(R resource, Function<ReconcileContext, T> run) {
+    Wakeups.Listener nobody = services.wakeups().new Listener("", () -> {});
+    var context = new ReconcileContext(services, resource, nobody);
+    try {
+      return run.apply(context);
+    } finally {
+      nobody.clear();
+      context.close();
+    }
   }
 
   private Urgency urgency(R resource) {

@@ -2,12 +2,14 @@ package io.coraloperator.operator;
 
 import io.coraloperator.api.Reported;
 import io.coraloperator.operator.status.ResourceWriter;
+import io.coraloperator.operator.watch.Overlay;
 import io.coraloperator.operator.watch.Wakeups;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import io.coraloperator.plan.Redactor;
 import io.coraloperator.plan.RunContext;
 import io.coraloperator.plan.StoredSecret;
+import io.coraloperator.plan.Unreviewed;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
@@ -34,10 +36,11 @@ public final class ReconcileContext implements RunContext {
   private final Redactor redactor = new Redactor();
   private final List<Runnable> closers = new CopyOnWriteArrayList<>();
 
-  private final ResourceWriter writer;
+  private ResourceWriter writer;
   boolean planning;
   boolean removing;
   private boolean holding;
+  private Optional<Unreviewed> unreviewed = Optional.empty();
 
   /** Of the Secrets and ConfigMaps that this reconcile has read. */
   private final Map<Wakeups.Topic, Optional<ObjectMeta>> seen = new ConcurrentHashMap<>();
@@ -48,6 +51,18 @@ public final class ReconcileContext implements RunContext {
     this.writer = new ResourceWriter(management, resource);
 
     this.listener = listener;
+  }
+
+  /** From now on it only plans, within these limits, and cannot write to its resource. */
+  void restrictTo(Unreviewed limits) {
+    planning = true;
+    unreviewed = Optional.of(limits);
+    writer = writer.readOnly();
+  }
+
+  @Override
+  public Optional<Unreviewed> unreviewed() {
+    return unreviewed;
   }
 
   @Override
@@ -140,9 +155,14 @@ public final class ReconcileContext implements RunContext {
     var topic = new Wakeups.Topic(kind, namespace + "/" + name);
     dependOn(topic);
     try {
+      Supplier<Optional<T>> stored =
+          () ->
+              Optional.ofNullable(
+                  management.resources(kind).inNamespace(namespace).withName(name).get());
       Optional<T> found =
-          Optional.ofNullable(
-              management.resources(kind).inNamespace(namespace).withName(name).get());
+          Overlay.current()
+              .map(overlay -> overlay.get(kind, namespace, name, stored))
+              .orElseGet(stored);
       seen.putIfAbsent(topic, found.map(HasMetadata::getMetadata));
       return found;
     } catch (KubernetesClientException refused) {

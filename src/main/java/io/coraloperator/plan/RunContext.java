@@ -18,10 +18,14 @@ public interface RunContext {
     return findSecret(namespace, name)
         .orElseThrow(
             () ->
-                new Problem(
-                    Reason.SECRET_NOT_FOUND,
-                    "Secret %s/%s does not exist. Create it, or correct the reference to it."
-                        .formatted(namespace, name)));
+                unreviewed().filter(limits -> limits.brings(name)).isPresent()
+                    ? Unreviewed.withheld(
+                        "What depends on Secret %s, which is in the manifests and not yet in the cluster."
+                            .formatted(name))
+                    : new Problem(
+                        Reason.SECRET_NOT_FOUND,
+                        "Secret %s/%s does not exist. Create it, or correct the reference to it."
+                            .formatted(namespace, name)));
   }
 
   String configMapValue(String namespace, String name, String key);
@@ -32,6 +36,11 @@ public interface RunContext {
    */
   default boolean holdsChange() {
     return false;
+  }
+
+  /** Present while manifests are planned that nobody has applied. */
+  default Optional<Unreviewed> unreviewed() {
+    return Optional.empty();
   }
 
   /** Runs once the run, and any wait that it began, is over. */

@@ -57,6 +57,7 @@ public final class StepRunner {
   private final List<Result> results = new ArrayList<>();
   private Optional<Finding.Waiting> hold = Optional.empty();
   private boolean brief;
+  private boolean unreviewed;
   private UndoneWrites undone = new UndoneWrites(InstantSource.fixed(Instant.EPOCH));
 
   /** For each step that has run, the step that holds up whatever needs it. */
@@ -85,6 +86,12 @@ public final class StepRunner {
   /** Plans without what follows from each change, which can take a process to work out. */
   public StepRunner briefly() {
     brief = true;
+    return this;
+  }
+
+  /** For a plan that the author of unreviewed manifests will read. */
+  public StepRunner forUnreviewed() {
+    unreviewed = true;
     return this;
   }
 
@@ -223,7 +230,7 @@ public final class StepRunner {
     List<FieldChange> fields =
         change.fields().stream()
             .limit(MOST_FIELDS)
-            .map(field -> new FieldChange(field.path(), shown(field.from()), shown(field.to())))
+            .map(field -> shown(change, field))
             .collect(Collectors.toCollection(ArrayList::new));
     if (change.fields().size() > MOST_FIELDS) {
       fields.add(
@@ -234,6 +241,22 @@ public final class StepRunner {
         change.action().planned,
         fields.isEmpty() ? null : fields,
         change.partOf().orElse(null));
+  }
+
+  private FieldChange shown(Change change, FieldChange field) {
+    if (!unreviewed) {
+      return new FieldChange(field.path(), shown(field.from()), shown(field.to()));
+    }
+    if (change.drift().isPresent()) {
+      // The object was rendered with the real values.
+      return new FieldChange(
+          field.path(),
+          field.from() == null ? null : FieldChange.HIDDEN,
+          field.to() == null ? null : FieldChange.HIDDEN);
+    }
+    // The author chose this text, and would see which of many guesses the redactor takes out.
+    return new FieldChange(
+        field.path(), change.partOf().isPresent() ? field.from() : shown(field.from()), field.to());
   }
 
   private @Nullable String shown(@Nullable String value) {

@@ -110,6 +110,11 @@ public abstract class SandboxTest {
    * laid over those before it; a null takes a field out.
    */
   protected KubeObject applyCoral(String kind, String name, String... layers) {
+    return apply(manifest(kind, name, layers));
+  }
+
+  /** What {@link #applyCoral} applies, on one line. */
+  protected static String manifest(String kind, String name, String... layers) {
     var spec = Values.of(Json.object());
     for (var layer : layers) {
       spec =
@@ -118,9 +123,8 @@ public abstract class SandboxTest {
     if (spec.tree().removeNulls().get("agent") instanceof ObjectNode agent) {
       agent.removeNulls();
     }
-    return apply(
-        "{apiVersion: coral-operator.io/v1alpha1, kind: %s, metadata: {name: %s}, spec: %s}"
-            .formatted(kind, name, spec.tree()));
+    return "{apiVersion: coral-operator.io/v1alpha1, kind: %s, metadata: {name: %s}, spec: %s}"
+        .formatted(kind, name, spec.tree());
   }
 
   /** Each entry of status.plan, as its action and its object, but for the objects of releases. */

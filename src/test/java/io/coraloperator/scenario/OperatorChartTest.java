@@ -165,6 +165,8 @@ class OperatorChartTest extends SandboxTest {
         .filteredOn(right -> !everywhere.contains(right))
         .containsExactlyInAnyOrder(
             "events [] [] [create]",
+            "coralplans.coral-operator.io [] [] [get list watch patch delete]",
+            "coralplans.coral-operator.io/status [] [] [patch]",
             "secrets [] [] [get list watch]",
             "configmaps [] [] [get list watch]",
             "leases.coordination.k8s.io [] [] [create]",

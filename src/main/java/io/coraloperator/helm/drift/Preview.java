@@ -38,18 +38,15 @@ import java.util.stream.Stream;
  * @param chartDefines whether the chart's crds/ folder brings an object's kind
  */
 public record Preview(Release release, Predicate<ObjectId> chartDefines, Origin origin) {
+  /** In the one refusal of a plan that quotes nothing of an object. */
+  public static final String LACKS_KIND = "would fail: the cluster has no matches for kind";
+
   private static final int MOST_OBJECTS = 100;
   private static final Pattern INVALID = Pattern.compile("is invalid|cannot be handled as");
   private static final Pattern DENIED =
       Pattern.compile("denied (the )?request|exceeded quota|violates PodSecurity");
 
   public List<Change> of(String manifest) {
-    return changes(manifest).stream()
-        .map(change -> change.asPartOf(release.name().toString()))
-        .toList();
-  }
-
-  private List<Change> changes(String manifest) {
     Map<ObjectId, ObjectNode> before =
         byId(release.good().map(Revision::objects).orElse(List.of()));
     Map<ObjectId, ObjectNode> after = byId(release.objectsIn(manifest));
@@ -70,20 +67,33 @@ public record Preview(Release release, Predicate<ObjectId> chartDefines, Origin 
         (key, object) ->
             change(object, Optional.ofNullable(before.get(key)).or(() -> origin.formerOf(object)))
                 .ifPresent(changes::add));
-    return changes.size() <= MOST_OBJECTS
-        ? changes
-        : Stream.concat(
-                changes.stream().limit(MOST_OBJECTS),
-                Stream.of(
+    return listed(changes);
+  }
+
+  List<Change> listed(List<Change> changes) {
+    return Stream.concat(
+            changes.stream().limit(MOST_OBJECTS),
+            Stream.of(
                     Change.update(
                         "%d more objects of %s"
                             .formatted(changes.size() - MOST_OBJECTS, release.name()),
                         List.of(),
-                        Preview::byHelm)))
-            .toList();
+                        Preview::byHelm))
+                .filter(_ -> changes.size() > MOST_OBJECTS))
+        .map(change -> change.asPartOf(release.name().toString()))
+        .toList();
   }
 
-  private Map<ObjectId, ObjectNode> byId(List<ObjectNode> objects) {
+  void requireKind(ObjectId id) {
+    if (!release.live().serves(id) && !chartDefines.test(id)) {
+      throw new Problem(
+          Reason.CLUSTER_REJECTED,
+          "%s %s %s in %s. Install its CRD, or correct the chart."
+              .formatted(release.name(), LACKS_KIND, id.kind(), id.apiVersion()));
+    }
+  }
+
+  Map<ObjectId, ObjectNode> byId(List<ObjectNode> objects) {
     return objects.stream()
         .collect(
             Collectors.toMap(
@@ -93,7 +103,7 @@ public record Preview(Release release, Predicate<ObjectId> chartDefines, Origin 
                 LinkedHashMap::new));
   }
 
-  private static boolean isDeletedByHelm(JsonNode live) {
+  static boolean isDeletedByHelm(JsonNode live) {
     return !live.at("/metadata/annotations/helm.sh~1resource-policy").asText().equals("keep");
   }
 
@@ -127,13 +137,8 @@ public record Preview(Release release, Predicate<ObjectId> chartDefines, Origin 
 
   private Change creation(ObjectId id, ObjectNode declared) {
     LiveObjects live = release.live();
+    requireKind(id);
     if (!live.serves(id)) {
-      if (!chartDefines.test(id)) {
-        throw new Problem(
-            Reason.CLUSTER_REJECTED,
-            "%s would fail: the cluster has no matches for kind %s in %s. Install its CRD, or correct the chart."
-                .formatted(release.name(), id.kind(), id.apiVersion()));
-      }
       return Change.create(id.kind() + " " + id.name(), List.of(), Preview::byHelm);
     }
     // The API server looks for the namespace before it looks at the object.
@@ -196,5 +201,5 @@ public record Preview(Release release, Predicate<ObjectId> chartDefines, Origin 
   }
 
   /** Helm makes these changes, as part of the release's. */
-  private static void byHelm() {}
+  static void byHelm() {}
 }

@@ -10,7 +10,6 @@ import io.coraloperator.helm.Helm;
 import io.coraloperator.helm.HelmErrors;
 import io.coraloperator.helm.ReleaseName;
 import io.coraloperator.helm.Releases;
-import io.coraloperator.kube.ObjectApi;
 import io.coraloperator.kube.Target;
 import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.MemoryBudget;
@@ -41,12 +40,19 @@ final class HelmProgram implements Helm {
   private final HelmProcess process;
   private final Charts charts;
   private final ValuesReader values;
+  private final Templates templates;
   private final Scratch scratch;
 
   /** Packed, since a whole fleet can be waiting with a plan. */
   private final Answers<byte[]> manifests = new Answers<>(packed -> packed.length);
 
-  HelmProgram(HelmProcess process, Charts charts, ValuesReader values, Scratch scratch) {
+  HelmProgram(
+      HelmProcess process,
+      Charts charts,
+      ValuesReader values,
+      Templates templates,
+      Scratch scratch) {
+    this.templates = templates;
     this.scratch = scratch;
     this.process = process;
     this.charts = charts;
@@ -80,6 +86,11 @@ final class HelmProgram implements Helm {
     String manifest = Text.unpack(packed);
     MemoryBudget.reserve(2L * manifest.length(), "The manifest of " + release, Reason.HELM_FAILED);
     return manifest;
+  }
+
+  @Override
+  public String template(Target target, ReleaseName release, Template template) {
+    return templates.render(target, release, template, fetch(template.chart()));
   }
 
   @Override
@@ -140,13 +151,7 @@ final class HelmProgram implements Helm {
       }
       // A dry run installs no CRDs, and passes over no old kinds. This needs neither, but has no
       // lookup.
-      var api = new ObjectApi(() -> target);
-      List<String> cluster =
-          List.of(
-              "--kube-version=" + api.kubernetesVersion(),
-              "--api-versions=" + String.join(",", api.apiVersions()),
-              "--is-upgrade=" + !input.first(),
-              "--no-hooks");
+      List<String> cluster = Templates.flagsFor(target, input.first());
       return run(
           target,
           release,
@@ -154,7 +159,7 @@ final class HelmProgram implements Helm {
           workspace ->
               Stream.of(
                       Stream.of("template"),
-                      chartAndValues(release, input, archive, workspace),
+                      chartAndValues(release, input.files(), archive, workspace),
                       cluster.stream())
                   .flatMap(part -> part),
           output -> Text.of(Files.readAllBytes(output)));
@@ -167,7 +172,7 @@ final class HelmProgram implements Helm {
             input.first()
                 ? Stream.of("install", "--replace")
                 : Stream.of("upgrade", "--reset-values"),
-            chartAndValues(release, input, archive, workspace),
+            chartAndValues(release, input.files(), archive, workspace),
             flags(input.apply()),
             Stream.of("--take-ownership", "--skip-crds").filter(_ -> input.takeOver()),
             Stream.of(
@@ -180,15 +185,14 @@ final class HelmProgram implements Helm {
         .flatMap(part -> part);
   }
 
-  private static Stream<String> chartAndValues(
-      ReleaseName release, Input input, Path archive, Scratch.Workspace workspace) {
+  static Stream<String> chartAndValues(
+      ReleaseName release, List<String> files, Path archive, Scratch.Workspace workspace) {
     return Stream.concat(
         Stream.of(release.name(), link(archive, workspace)),
-        IntStream.range(0, input.files().size())
+        IntStream.range(0, files.size())
             .mapToObj(
                 index ->
-                    "--values="
-                        + workspace.write("values-" + index + ".yaml", input.files().get(index))));
+                    "--values=" + workspace.write("values-" + index + ".yaml", files.get(index))));
   }
 
   private static Stream<String> flags(Apply apply) {

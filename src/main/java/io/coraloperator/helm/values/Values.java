@@ -231,7 +231,7 @@ public final class Values {
   }
 
   /** Helm keeps every number as a float. */
-  private static int compare(JsonNode a, JsonNode b) {
+  static int compare(JsonNode a, JsonNode b) {
     return ((a.isNumber() && b.isNumber()) ? a.asDouble() == b.asDouble() : a.equals(b)) ? 0 : 1;
   }
 

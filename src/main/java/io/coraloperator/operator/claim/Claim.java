@@ -76,7 +76,10 @@ public final class Claim {
     step =
         new Step(
             "the claim on " + resource.claimed(),
-            () -> context.planning() ? Finding.FINE : acquire(cure));
+            () ->
+                !context.planning()
+                    ? acquire(cure)
+                    : context.unreviewed().isPresent() ? foresee(cure) : Finding.FINE);
     return step;
   }
 
@@ -198,6 +201,24 @@ public final class Claim {
         }
       }
     }
+  }
+
+  /** Fails where {@link #acquire} would. Manifests that are planned together all stand by. */
+  private Finding foresee(String cure) {
+    if (self().state().holds() || self().is(Claimant.Trait.FROZEN)) {
+      return Finding.FINE;
+    }
+    subject.reach();
+    return switch (claims().decide()) {
+      case Decision.Denied(Claimant holder)
+          when !(holder.is(Claimant.Trait.LEAVING) && self().canSucceed(holder)) ->
+          throw new Problem(Reason.ALREADY_CLAIMED, denial(holder, cure));
+      case Decision.Wait(var _, Claimant other) when other.state() == State.STANDBY ->
+          throw new Problem(
+              Reason.ALREADY_CLAIMED,
+              "%s also declares %s. %s".formatted(name(other), resource.claimed(), cure));
+      default -> Finding.FINE;
+    };
   }
 
   private String denial(Claimant holder, String cure) {

@@ -1,6 +1,7 @@
 package io.coraloperator.operator.gate;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.coraloperator.api.Api;
@@ -88,22 +89,9 @@ public final class Gate {
   public Outcome run() {
     boolean wasWaiting = last.filter(known -> known.state() == State.WAITING).isPresent();
     DesiredState wanted = runs.desired(wasWaiting ? spec.asJustEdited() : resource);
-    var reader = new InputReader(resource, gated, spec, wanted, context);
-
     RolloutRecord begun;
     try {
-      begun =
-          membership()
-              .begin(
-                  last,
-                  new Membership.Sighting(
-                      gated.subject(),
-                      reader.read(last.map(RolloutRecord::inputs)),
-                      spec.fields(),
-                      reader::describe,
-                      rollout.wave(Optional.empty()).map(Wave::name),
-                      () -> Read.of(wanted::isInstalled)),
-                  rollout);
+      begun = begin(resource, gated, wanted, rollout, context);
     } catch (Interruption unknown) {
       return unseen(unknown);
     }
@@ -123,6 +111,41 @@ public final class Gate {
     return soaking(
         end(begun, outcome, false),
         rollout.spec().isEmpty() ? noting(outcome, missing()) : outcome);
+  }
+
+  /** The wave that the resource's present spec would wait for. It writes nothing. */
+  public static Optional<String> waveFor(
+      Managed resource,
+      Gated gated,
+      DesiredState wanted,
+      RolloutView rollout,
+      ReconcileContext context) {
+    return Optional.of(begin(resource, gated, wanted, rollout, context))
+        .filter(begun -> begun.state() == State.WAITING)
+        .map(RolloutRecord::change)
+        .map(change -> requireNonNullElse(change.wave(), Wave.REST.name()));
+  }
+
+  private static RolloutRecord begin(
+      Managed resource,
+      Gated gated,
+      DesiredState wanted,
+      RolloutView rollout,
+      ReconcileContext context) {
+    var spec = new GatedSpec(resource, gated);
+    Optional<RolloutRecord> last = resource.rollout().map(spec::withImmediate);
+    var reader = new InputReader(resource, gated, spec, wanted, context);
+    return membership(rollout, context)
+        .begin(
+            last,
+            new Membership.Sighting(
+                gated.subject(),
+                reader.read(last.map(RolloutRecord::inputs)),
+                spec.fields(),
+                reader::describe,
+                rollout.wave(Optional.empty()).map(Wave::name),
+                () -> Read.of(wanted::isInstalled)),
+            rollout);
   }
 
   /** The record stays behind the spec, so later waves go on waiting. */
@@ -204,7 +227,7 @@ public final class Gate {
   private RolloutRecord end(RolloutRecord begun, Outcome outcome, boolean nothingToDo) {
     boolean atRest = begun.state() != State.STARTED && begun.state() != State.INSTALLING;
     RolloutRecord ended =
-        membership()
+        membership(rollout, context)
             .end(
                 begun,
                 Healths.of(outcome.results(), atRest, gated.busyIsHealthy()),
@@ -282,7 +305,7 @@ public final class Gate {
         outcome.checkWithin());
   }
 
-  private Membership membership() {
+  private static Membership membership(RolloutView rollout, ReconcileContext context) {
     return new Membership(rollout.name(), context.now().truncatedTo(ChronoUnit.MILLIS));
   }
 }

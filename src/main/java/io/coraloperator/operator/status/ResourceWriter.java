@@ -24,10 +24,17 @@ import org.jspecify.annotations.Nullable;
 public final class ResourceWriter {
   private final KubernetesClient management;
   private Reported latest;
+  private boolean readOnly;
 
   public ResourceWriter(KubernetesClient management, Reported resource) {
     this.management = management;
     this.latest = resource;
+  }
+
+  public ResourceWriter readOnly() {
+    var copy = new ResourceWriter(management, latest);
+    copy.readOnly = true;
+    return copy;
   }
 
   /** The resource after the last write. */
@@ -130,6 +137,9 @@ public final class ResourceWriter {
   }
 
   private void patch(@Nullable String subresource, PatchType type, String body) {
+    if (readOnly) {
+      throw new IllegalStateException("A plan tried to write to " + latest.qualifiedName());
+    }
     try {
       latest =
           management.resource(latest).subresource(subresource).patch(PatchContext.of(type), body);

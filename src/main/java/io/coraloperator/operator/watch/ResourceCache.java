@@ -1,5 +1,7 @@
 package io.coraloperator.operator.watch;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coraloperator.operator.ReconcileContext;
 import io.coraloperator.plan.StaleView;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -96,6 +98,19 @@ public final class ResourceCache<T extends HasMetadata> {
 
   /** The same, but their changes wake nobody. */
   public List<T> peek(String key) {
+    List<T> stored = stored(key);
+    return Overlay.current()
+        .map(
+            overlay ->
+                overlay.over(
+                    stored,
+                    kind,
+                    requireNonNull(informer.getIndexer().getIndexers().get(INDEX)),
+                    key))
+        .orElse(stored);
+  }
+
+  private List<T> stored(String key) {
     // An update takes an object out of the index and puts it back, holding this lock meanwhile.
     synchronized (informer.getIndexer()) {
       return informer.getIndexer().byIndex(INDEX, key);
@@ -109,7 +124,9 @@ public final class ResourceCache<T extends HasMetadata> {
   public synchronized void awaitVersionOf(HasMetadata object) {
     long end = System.nanoTime() + USUAL_LAG.toNanos();
     try {
-      while (isBehind(object)) {
+
+      // An object of an overlay is in no watch.
+      while (Overlay.current().isEmpty() && isBehind(object)) {
         if (System.nanoTime() - end >= 0) {
           throw new StaleView();
         }

@@ -19,12 +19,14 @@ import io.micrometer.prometheus.PrometheusConfig;
 import io.micrometer.prometheus.PrometheusMeterRegistry;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 
 /**
@@ -38,6 +40,9 @@ final class Incarnation implements AutoCloseable {
   final PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final KubernetesClient client;
   private final Watches watches;
+
+  /** Of the kinds that only the SDK would watch. */
+  private final List<SharedIndexInformer<? extends HasMetadata>> own = new ArrayList<>();
 
   Incarnation(Beans beans, Config management) {
     // Watches then pass each event on before they take the next, so a cache that is current has
@@ -61,7 +66,7 @@ final class Incarnation implements AutoCloseable {
 
   /** Whether each cache has the versions that are stored, which are given by their keys in etcd. */
   boolean hasSeen(NavigableMap<String, Long> stored) {
-    return watches.informers().stream()
+    return informers()
         .filter(
             informer ->
                 !List.of(Namespace.class, CustomResourceDefinition.class)
@@ -77,6 +82,10 @@ final class Incarnation implements AutoCloseable {
                   .collect(Collectors.toSet())
                   .equals(Set.copyOf(stored.subMap(prefix, prefix + "~").values()));
             });
+  }
+
+  private Stream<SharedIndexInformer<? extends HasMetadata>> informers() {
+    return Stream.concat(watches.informers().stream(), own.stream());
   }
 
   private <R extends Reported> void follow(Controller<R> controller) {
@@ -105,7 +114,11 @@ final class Incarnation implements AutoCloseable {
     watches.informers().stream()
         .filter(informer -> informer.getApiTypeClass() == controller.kind())
         .findFirst()
-        .orElseThrow()
+        .orElseGet(
+            () -> {
+              own.add(client.resources(controller.kind()).inAnyNamespace().inform());
+              return own.getLast();
+            })
         .addEventHandler(
             new ResourceEventHandler<HasMetadata>() {
               @Override
@@ -140,7 +153,7 @@ final class Incarnation implements AutoCloseable {
 
   @Override
   public void close() {
-    watches.informers().forEach(SharedIndexInformer::stop);
+    informers().forEach(SharedIndexInformer::stop);
     client.close();
   }
 }
