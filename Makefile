@@ -50,8 +50,9 @@ bench: ## Run the benchmarks, or some: make bench ONLY=OneClusterBench
 	hack/with-tools env CORAL_TOOL_LIST=hack/bench-tools.txt $(MVN) -Pbench verify $(if $(ONLY),-Dit.test='$(ONLY)')
 	@printf '\n| Work | Target | Measured |\n|---|---|---|\n' && sort target/bench.md
 
-dist: build ## Pack the chart, install.yaml and the image into target/dist: make dist IMAGE=registry/name
+dist: build ## Pack the chart, install.yaml, the image and the command line into target/dist: make dist IMAGE=registry/name
 	hack/with-tools hack/dist target/dist
+	hack/with-tools hack/pack-cli target/dist/kubectl-coral-linux-$$(uname -m).tar.gz
 	hack/describe-dist target/dist
 
 crds: ## Refresh crds/ from the API classes, and the reference from crds/

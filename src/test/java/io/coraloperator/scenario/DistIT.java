@@ -22,6 +22,15 @@ class DistIT extends SandboxTest {
   }
 
   @Test
+  void theImageHasTheCommandLine() {
+    assertThat(
+            dist.shell(
+                "root/app/bin/kubectl-coral validate -f "
+                    + sandbox.project().samples().toAbsolutePath()))
+        .contains("resources checked");
+  }
+
+  @Test
   void withoutItsBaseImageTheRestIsStillBuilt() {
     var said = dist.pack("127.0.0.1:" + Child.freePort() + "/java:25", "partial");
 

@@ -36,7 +36,8 @@ record RolloutDemo(Sandbox sandbox, Follower follower) {
                 name,
                 "{metadata: {labels: {env: %s}}, spec: {rolloutRef: {name: fleet}}}"
                     .formatted(env)));
-    if (!follower.untilAllAreReady()) {
+    if (!follower.untilAllAreReady()
+        || !new PlanDemo(sandbox).run(MEMBERS.keySet(), GOOD_VERSION)) {
       return false;
     }
 
