@@ -195,7 +195,7 @@ final class Enrolment {
           .get()
           .hide(
               "Whether the connect token is still good, since no live resource sends it to that control plane.");
-      return ControlPlane.TokenState.UNUSED;
+      return ControlPlane.TokenState.NO_ANSWER;
     }
     ControlPlane.TokenState state = controlPlane.lookUp(spec.controlPlaneUrl(), token);
     unanswered = state == ControlPlane.TokenState.NO_ANSWER;

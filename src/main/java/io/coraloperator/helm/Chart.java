@@ -91,9 +91,23 @@ public record Chart(
                     })
                 .or(
                     () ->
-                        url.startsWith(OCI)
+                        url.startsWith(OCI) && mayUseAccount(source, url, context)
                             ? ofAccount.apply(url.substring(OCI.length()) + "/" + name)
                             : Optional.empty()));
+  }
+
+  /** Unreviewed manifests cannot have the account sign in to a registry of their choice. */
+  private static boolean mayUseAccount(ChartSource source, String url, RunContext context) {
+    Optional<Unreviewed> limits =
+        context
+            .unreviewed()
+            .filter(found -> source.repository() != null && !found.knowsRepository(url));
+    limits.ifPresent(
+        found ->
+            found.hide(
+                "Any chart at %s that needs the account's sign-in, since no live resource pulls from there."
+                    .formatted(url)));
+    return limits.isEmpty();
   }
 
   /**

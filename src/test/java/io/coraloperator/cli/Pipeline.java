@@ -1,6 +1,7 @@
 package io.coraloperator.cli;
 
 import io.coraloperator.sandbox.Sandbox;
+import io.coraloperator.sandbox.inprocess.InProcessOperator;
 import io.coraloperator.sandbox.process.Child;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -75,7 +76,9 @@ public final class Pipeline {
     var run =
         CompletableFuture.supplyAsync(() -> Run.of(input, arguments), Thread::startVirtualThread);
     while (!run.isDone()) {
-      sandbox.operatorUnderTest().runFor(STEP);
+      if (sandbox.operatorUnderTest() instanceof InProcessOperator operator) {
+        operator.runFor(STEP);
+      }
       LockSupport.parkNanos(STEP.toNanos());
     }
     return run.join();

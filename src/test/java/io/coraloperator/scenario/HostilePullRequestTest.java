@@ -112,7 +112,7 @@ class HostilePullRequestTest extends PullRequestTest {
                         ownChart,
                         "valuesFrom: [{kind: Secret, name: values}, {kind: Secret, name: unused}]"))))
         .as("its own chart")
-        .contains("HIDDEN01", DigestUtils.sha1Hex("unseen"));
+        .contains("HIDDEN01", DigestUtils.sha1Hex("unseen"), "needs the account's sign-in");
     assertThat(
             plan.apply(
                 List.of(

@@ -140,6 +140,11 @@ class PlanIsWhatAppliesTest extends PullRequestTest {
                     && (DONE.containsValue(event.getReason())
                         || event.getReason().equals("DriftRepaired")))
         .map(event -> uncut(event.getMessage()))
+        // A pool's tag can take a second write to reach its planned value.
+        .filter(
+            message ->
+                !message.matches(
+                    ".* \\(tags.coral-operator-declared: size=changing -> size=\\d+\\)"))
         .toList();
   }
 

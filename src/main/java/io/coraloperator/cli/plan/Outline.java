@@ -135,7 +135,7 @@ final class Outline {
                     Stream.of(
                             group.names().stream().map("  "::concat),
                             group.notes().stream().map("! "::concat),
-                            group.changes().stream().flatMap(Outline::lines))
+                            CommonFields.folded(group.changes()).stream().flatMap(Outline::lines))
                         .flatMap(lines -> lines)
                         .toList()))
         .toList();

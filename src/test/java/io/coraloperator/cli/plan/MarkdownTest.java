@@ -74,4 +74,24 @@ class MarkdownTest {
         .containsOnlyOnce("</code>")
         .doesNotContain("@");
   }
+
+  @Test
+  void aLabelThatChangesOnManyObjectsIsSaidOnce() {
+    var label = new FieldChange("metadata.labels.version", "1", "2");
+    var image = new FieldChange("spec.image", "1", "2");
+    var changes =
+        Stream.of("a", "b", "c", "d")
+            .map(
+                name ->
+                    new PlannedChange(
+                        name,
+                        "Update",
+                        name.equals("b") ? List.of(label, image) : List.of(label),
+                        "release"))
+            .toList();
+    assertThat(CommonFields.folded(changes))
+        .containsExactly(
+            new PlannedChange("b", "Update", List.of(image), "release"),
+            new PlannedChange("4 objects", "Update", List.of(label), "release"));
+  }
 }
