@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.coraloperator.sandbox.demo.AddonProps;
 import io.coraloperator.sandbox.kube.KubeObject;
 import io.coraloperator.sandbox.kube.Target;
+import io.coraloperator.waves.Member;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,7 +31,7 @@ class AddonBench extends Benchmark {
     double helm = byHand.stream().sorted().toList().get(RUNS / 2);
     report(
         "Nine add-ons of one EKS cluster, apply to Ready",
-        "1.25x five helm installs",
+        "0.8x five helm installs",
         "%.2f s; helm %.2f s; %.2fx",
         ours,
         helm,

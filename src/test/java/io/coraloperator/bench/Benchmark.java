@@ -266,7 +266,7 @@ abstract class Benchmark extends SandboxTest {
     return watch.getStore().getByKey(namespace + "/" + member.name());
   }
 
-  private static boolean has(GenericKubernetesResource seen, String reason) {
+  static boolean has(GenericKubernetesResource seen, String reason) {
     Number observed = seen.get("status", "observedGeneration");
     if (observed == null || observed.longValue() != seen.getMetadata().getGeneration()) {
       return false;

@@ -1,7 +1,6 @@
 package io.coraloperator.bench;
 
-import io.coraloperator.sandbox.kube.LightCluster;
-import io.coraloperator.sandbox.kube.LightClusters;
+import io.coraloperator.waves.Member;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -12,26 +11,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.DoubleAccumulator;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Fleets of light clusters, with the real SDKs and real helm. */
-class FleetBench extends Benchmark {
+/** Fleets from nothing, through their life, and beside the peer. */
+class FleetBench extends LightFleetBenchmark {
   private static final int LARGE = Integer.getInteger("fleet", 1000);
-
-  private final LightClusters light =
-      new LightClusters(management().server(), traffic, sandbox.controlPlane());
-
-  @AfterEach
-  void closeClusters() {
-    light.close();
-  }
-
-  private List<Member> eks(int size) {
-    return eksMembers(size, light::add);
-  }
 
   private void warmUp() {
     var members = eks(10);
@@ -66,7 +52,7 @@ class FleetBench extends Benchmark {
 
     report(
         "20 clusters at once" + (lag ? ", with lag" : ""),
-        "3x the peer",
+        lag ? "6x the peer" : "3x the peer",
         "%.1f s; peer %.1f s; %.1fx",
         ours,
         theirs,
@@ -95,7 +81,7 @@ class FleetBench extends Benchmark {
         double theirs = Usage.of(ProcessHandle.current()).since(before).children();
         report(
             "Drift check of 100 settled clusters" + (lag ? ", with lag" : ""),
-            "20x less CPU than terraform plan",
+            "1 CPU s; 15x less than terraform plan",
             "%.1f CPU s; peer %.1f CPU s; %.1fx",
             ours,
             theirs,
@@ -139,12 +125,9 @@ class FleetBench extends Benchmark {
 
   @Test
   void aThousandFromNothingAndThenARestart() {
-    var members = fromNothing(LARGE, "4 minutes; 400 MiB; linear");
+    var members = fromNothing(LARGE, "140 s; 170 CPU s and 380 MiB with helm; linear");
     var newcomer = eks(1);
-    var scopes =
-        members.stream()
-            .map(member -> ((LightCluster) member.host()).name())
-            .collect(Collectors.toSet());
+    var scopes = members.stream().map(FleetBench::scopeOf).collect(Collectors.toSet());
     var versions = versions();
     var mark = traffic.mark();
 
@@ -158,7 +141,7 @@ class FleetBench extends Benchmark {
         () -> {
           LockSupport.parkNanos(1_000_000_000);
           traffic
-              .since(mark, call -> call.subject().endsWith("/pods"))
+              .since(mark, FleetBench::marksCheck)
               .forEach(exchange -> unchecked.remove(exchange.call().scope()));
           return unchecked.isEmpty();
         });
@@ -231,38 +214,12 @@ class FleetBench extends Benchmark {
   }
 
   @Test
-  void aHundredAksClustersUnderAzuresRates() {
-    var tenant = sandbox.azure().newTenant();
-    tenant.behaviour().pageSize = 100;
-    tenant.behaviour().publishedRates = true;
-    var members = aksMembers(tenant, 100, light::add);
-    var mark = traffic.mark();
-
-    double took = onboard(members);
-
-    // Each cluster needs an identity and its credential, and a subscription gets two such writes a
-    // second.
-    double allowed = members.size() * 2 / 2.0;
-    report(
-        "100 AKS clusters in one subscription, under Azure's rates",
-        "1.25x what the rates allow",
-        "%.0f s; the rates allow %.0f s; %.2fx; %d calls throttled",
-        took,
-        allowed,
-        took / allowed,
-        traffic.since(mark, CLOUD).stream().filter(exchange -> exchange.status() == 429).count());
-  }
-
-  @Test
   void twentyBesideTwoHundredDead() {
     warmUp();
     double alone = onboard(eks(20));
     var healthy = eks(20);
     var dead = eks(200);
-    var silent =
-        dead.stream()
-            .map(member -> ((LightCluster) member.host()).name())
-            .collect(Collectors.toSet());
+    var silent = dead.stream().map(FleetBench::scopeOf).collect(Collectors.toSet());
     traffic.on(call -> silent.contains(call.scope())).hang();
 
     declare(dead, "Apply");

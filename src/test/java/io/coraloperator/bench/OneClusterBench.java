@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -68,6 +69,25 @@ class OneClusterBench extends Benchmark {
     report(
         "One EKS cluster, apply to Ready" + (lag ? ", with lag" : ""),
         lag ? "3x the peer" : "1.2 s; 10x the peer",
+        "%.2f s; peer %.1f s; %.1fx",
+        ours,
+        peer,
+        peer / ours);
+  }
+
+  @Test
+  void theFirstAfterAStart() {
+    double ours =
+        median(
+            3,
+            () -> {
+              operator().restart();
+              return onboardAndLeave("EKS");
+            });
+    double peer = median(3, () -> new Peer(sandbox, eksFleet(1, this::freshTarget)).onboard());
+    report(
+        "The first EKS cluster after a start",
+        "10x the peer",
         "%.2f s; peer %.1f s; %.1fx",
         ours,
         peer,

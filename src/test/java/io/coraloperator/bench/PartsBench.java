@@ -1,34 +1,33 @@
 package io.coraloperator.bench;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.coraloperator.sandbox.kube.LightClusters;
+import io.coraloperator.waves.Member;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Add-ons and pools, one to each of so many light clusters. */
-class PartsBench extends Benchmark {
+class PartsBench extends LightFleetBenchmark {
   @ParameterizedTest
   @ValueSource(ints = {1, 100})
   void addonsAndPools(int count) {
-    try (var light = new LightClusters(management().server(), traffic, sandbox.controlPlane())) {
-      Function<Member, String> addon =
-          _ ->
-              "externalDns: {}, chart: {repository: '%s'}"
-                  .formatted(sandbox.registry().services().ociUrl());
-      Function<Member, String> pool = _ -> "name: work, autoscaling: {minimum: 1, maximum: 5}";
-      time("CoralAddon", eksMembers(3, light::add), addon);
-      time("CoralNodePool", aksMembers(sandbox.azure().newTenant(), 3, light::add), pool);
 
-      report(
-          "%d external-dns add-on%s, %1$d AKS pool%2$s: apply to Ready"
-              .formatted(count, count == 1 ? "" : "s"),
-          "",
-          "%.2f s, %.2f s",
-          time("CoralAddon", eksMembers(count, light::add), addon),
-          time("CoralNodePool", aksMembers(sandbox.azure().newTenant(), count, light::add), pool));
-    }
+    Function<Member, String> addon =
+        _ ->
+            "externalDns: {}, chart: {repository: '%s'}"
+                .formatted(sandbox.registry().services().ociUrl());
+    Function<Member, String> pool = _ -> "name: work, autoscaling: {minimum: 1, maximum: 5}";
+    time("CoralAddon", eksMembers(3, light::add), addon);
+    time("CoralNodePool", aksMembers(sandbox.azure().newTenant(), 3, light::add), pool);
+
+    report(
+        "%d external-dns add-on%s, %1$d AKS pool%2$s: apply to Ready"
+            .formatted(count, count == 1 ? "" : "s"),
+        "",
+        "%.2f s, %.2f s",
+        time("CoralAddon", eksMembers(count, light::add), addon),
+        time("CoralNodePool", aksMembers(sandbox.azure().newTenant(), count, light::add), pool));
   }
 
   @CanIgnoreReturnValue
