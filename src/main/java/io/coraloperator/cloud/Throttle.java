@@ -5,15 +5,21 @@ import io.coraloperator.plan.Reason;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.concurrent.atomic.AtomicReference;
+import org.apache.commons.lang3.ObjectUtils;
 
 /**
  * A bucket of calls that a cloud has told to wait. Everything that shares the bucket shares this.
  */
 public final class Throttle {
+  /** Those who found it closed come back this far apart, or they would close it again at once. */
+  private static final Duration GAP = Duration.ofMillis(250);
+
+  private static final Duration LONGEST_QUEUE = Duration.ofMinutes(5);
+
   private final String bucket;
   private final InstantSource clock;
-  private final AtomicReference<Instant> closedUntil = new AtomicReference<>(Instant.MIN);
+  private Instant closedUntil = Instant.MIN;
+  private Instant nextTurn = Instant.MIN;
 
   /** The name reads well in "... is throttling the operator": "Azure subscription 1234". */
   public Throttle(String bucket, InstantSource clock) {
@@ -22,24 +28,23 @@ public final class Throttle {
   }
 
   /** Call before each request. */
-  public void check() {
+  public synchronized void check() {
     Instant now = clock.instant();
-    Instant until = closedUntil.get();
-    if (now.isBefore(until)) {
-      throw problem(Duration.between(now, until));
+    if (now.isBefore(closedUntil)) {
+      Instant turn =
+          ObjectUtils.min(ObjectUtils.max(closedUntil, nextTurn), closedUntil.plus(LONGEST_QUEUE));
+      nextTurn = turn.plus(GAP);
+      throw Problem.queued(Reason.CLOUD_THROTTLED, message(), Duration.between(now, turn));
     }
   }
 
   /** Call on a throttled answer, and throw the result. */
-  public Problem close(Duration retryAfter) {
-    closedUntil.accumulateAndGet(clock.instant().plus(retryAfter), (a, b) -> a.isAfter(b) ? a : b);
-    return problem(retryAfter);
+  public synchronized Problem close(Duration retryAfter) {
+    closedUntil = ObjectUtils.max(closedUntil, clock.instant().plus(retryAfter));
+    return new Problem(Reason.CLOUD_THROTTLED, message(), retryAfter);
   }
 
-  private Problem problem(Duration wait) {
-    return new Problem(
-        Reason.CLOUD_THROTTLED,
-        bucket + " is throttling the operator, which waits as long as it asks and carries on.",
-        wait);
+  private String message() {
+    return bucket + " is throttling the operator, which waits as long as it asks and carries on.";
   }
 }

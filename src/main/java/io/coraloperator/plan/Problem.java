@@ -9,6 +9,7 @@ import java.time.Duration;
 public final class Problem extends Interruption {
   private final Reason reason;
   private final Duration retryAfter;
+  private final boolean queued;
 
   public Problem(Reason reason, String message) {
     this(reason, message, Duration.ZERO);
@@ -16,12 +17,26 @@ public final class Problem extends Interruption {
 
   /** A problem that is not worth another try before {@code retryAfter} has passed. */
   public Problem(Reason reason, String message, Duration retryAfter) {
+    this(reason, message, retryAfter, false);
+  }
+
+  private Problem(Reason reason, String message, Duration retryAfter, boolean queued) {
     super(message);
     if (reason == Reason.PROGRESSING) {
       throw new IllegalArgumentException("A wait is a Finding.Waiting, not a Problem: " + message);
     }
     this.reason = reason;
     this.retryAfter = retryAfter;
+    this.queued = queued;
+  }
+
+  /** The step was not tried, and has a turn after this wait. That is no cause to back off. */
+  public static Problem queued(Reason reason, String message, Duration wait) {
+    return new Problem(reason, message, wait, true);
+  }
+
+  public boolean isQueued() {
+    return queued;
   }
 
   @Override
@@ -35,6 +50,6 @@ public final class Problem extends Interruption {
 
   @Override
   public Problem saying(String message) {
-    return new Problem(reason, message, retryAfter);
+    return new Problem(reason, message, retryAfter, queued);
   }
 }

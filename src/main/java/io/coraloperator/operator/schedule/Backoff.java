@@ -49,13 +49,19 @@ public final class Backoff {
       reset();
     }
     // Getting stuck somewhere new is progress.
-    doublings = stepsStuckOn.addAll(stuckOn) ? 0 : Math.min(doublings + 1, 30);
+    if (stepsStuckOn.addAll(stuckOn)) {
+      doublings = 0;
+    } else if (results.stream().noneMatch(Backoff::isQueued)) {
+      doublings = Math.min(doublings + 1, 30);
+    }
     Duration doubled = min(FIRST.multipliedBy(1L << doublings), interval);
     Duration check = scaled(interval, 0.9, 1.0);
     return results.stream()
         .map(
             result ->
                 switch (result) {
+                  case Result.Failed(var _, Problem problem) when problem.isQueued() ->
+                      problem.retryAfter();
                   case Result.Failed(var _, Problem problem)
                       when problem.reason().outlook != Reason.Outlook.REFUSED ->
                       scaled(max(doubled, problem.retryAfter()), 1.0, 1.1);
@@ -71,6 +77,10 @@ public final class Backoff {
                 })
         .reduce(Backoff::min)
         .orElse(check);
+  }
+
+  private static boolean isQueued(Result result) {
+    return result instanceof Result.Failed failed && failed.problem().isQueued();
   }
 
   /** Jitter keeps a fleet that started together from calling together. */

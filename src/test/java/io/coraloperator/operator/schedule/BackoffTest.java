@@ -38,6 +38,17 @@ class BackoffTest {
   }
 
   @Test
+  void aPlaceInAQueueIsKeptAndDoublesNothing() {
+    Result queued =
+        new Result.Failed(
+            step("role"), Problem.queued(Reason.CLOUD_THROTTLED, "", Duration.ofSeconds(3)));
+    for (int tries = 0; tries < 10; tries++) {
+      assertThat(secondsAfter(queued)).isEqualTo(3);
+    }
+    assertThat(secondsAfter(failure("role", Reason.CLOUD_THROTTLED, 0))).isEqualTo(2);
+  }
+
+  @Test
   void aCloudsRetryAfterIsNeverCutShort() {
     assertThat(secondsAfter(failure("role", Reason.CLOUD_THROTTLED, 1000))).isBetween(1000L, 1100L);
   }
