@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.annotation.JsonSerialize;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.support.JsonLimits;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -25,7 +26,7 @@ import java.io.UncheckedIOException;
 @JsonDeserialize(using = InlineValues.Reader.class)
 @JsonSerialize(using = InlineValues.Writer.class)
 public record InlineValues(String json, int nodes, int levels) {
-  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final ObjectMapper JSON = JsonLimits.mapper();
 
   /** Measures the object at which the parser stands, without building it. */
   public static InlineValues read(JsonParser from) throws IOException {

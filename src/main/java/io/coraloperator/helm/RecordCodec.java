@@ -1,13 +1,12 @@
 package io.coraloperator.helm;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.plan.Interruption;
 import io.coraloperator.plan.MemoryBudget;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.support.JsonLimits;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -20,11 +19,7 @@ import java.util.zip.GZIPOutputStream;
 /** Helm's record of a revision: JSON, packed with gzip and base64, in a Secret. */
 final class RecordCodec {
   private static final ObjectMapper BOUNDED =
-      new ObjectMapper(
-          JsonFactory.builder()
-              .streamReadConstraints(
-                  StreamReadConstraints.builder().maxDocumentLength(32 << 20).build())
-              .build());
+      JsonLimits.mapper(JsonLimits.builder().maxDocumentLength(32 << 20));
 
   private RecordCodec() {}
 

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.support.JsonLimits;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +22,7 @@ import org.yaml.snakeyaml.error.YAMLException;
  * server.
  */
 public final class Yaml {
-  public static final ObjectMapper JSON = new ObjectMapper();
+  public static final ObjectMapper JSON = JsonLimits.mapper();
 
   /** Below this, a text with no anchor cannot expand to much, and is not parsed twice. */
   private static final int SMALL_TEXT = 32 << 10;

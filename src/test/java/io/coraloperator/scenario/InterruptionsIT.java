@@ -104,7 +104,8 @@ class InterruptionsIT extends AgentTest {
     operator().start();
 
     awaitReady(cluster);
-    assertThat(revisions()).containsExactly("superseded", "deployed");
+    // It is installed again, so that install hooks run. Helm then keeps the first as failed.
+    assertThat(revisions()).containsExactly("failed", "deployed");
     assertThat(target.agentCredential()).isPresent();
   }
 }

@@ -104,6 +104,36 @@ class IsolationIT extends AgentTest {
   }
 
   @Test
+  void aKeyLongerThanTheClientReadsByDefaultStopsNoWatch() {
+    var cluster = cluster("long", "mode: Plan");
+    management()
+        .kubectl(
+            "patch",
+            "coralcluster",
+            "long",
+            "-n",
+            namespace,
+            "--type=merge",
+            "-p",
+            "{\"spec\":{\"agent\":{\"values\":{\"%s\":1}}}}".formatted("k".repeat(60_000)));
+
+    await(
+        "a plan for the edit",
+        () ->
+            management()
+                .kubectl(
+                    "get",
+                    "coralcluster",
+                    cluster.name(),
+                    "-n",
+                    namespace,
+                    "-o",
+                    "jsonpath={.status.observedGeneration} {.status.conditions[0].reason}")
+                .equals("2 ChangesPending"));
+    management().kubectl("delete", "coralcluster", "long", "-n", namespace);
+  }
+
+  @Test
   void valuesThatExpandPastTheLimitStallOnlyTheirOwnResources() {
     long process = sandbox.operator().handle().pid();
     var list = "[" + "{},".repeat(330_000) + "{}]";
@@ -122,7 +152,8 @@ class IsolationIT extends AgentTest {
             withValuesFrom("keys", longKeys), "4 MiB for the full paths",
             withValuesFrom("text", text), "4 MiB of text");
     var nearly = "mode: Plan, agent: {valuesFrom: [{kind: ConfigMap, name: nearly}], values: %s}";
-    valuesConfigMap("nearly", "a: &a [" + "{},".repeat(1000) + "]\nb: [" + "*a,".repeat(198) + "]");
+    // Helm itself refuses a file that is over 99% aliases.
+    valuesConfigMap("nearly", "a: &a [" + "{},".repeat(4063) + "]\nb: [" + "*a,".repeat(48) + "]");
     var within = cluster("within", nearly.formatted("{c: 1}"));
     var past = cluster("past", nearly.formatted("{c: [" + "1,".repeat(1000) + "1]}"));
 

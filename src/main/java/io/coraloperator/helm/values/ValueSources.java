@@ -133,10 +133,12 @@ public final class ValueSources implements GatedValues {
   }
 
   private List<Values> parse() {
+    Allowance expanded = allowance();
+    files.get().forEach(file -> Yaml.limitAliases(file.text(), file.where(), expanded));
     Allowance allowance = allowance();
     List<Values> parsed = new ArrayList<>();
     for (File file : files.get()) {
-      Yaml.limitAliases(file.text(), file.where(), allowance());
+
       ObjectNode tree = build(helm.readValues(file.text(), file.where()), file.where(), allowance);
       parsed.add(
           (file.secret() ? Values.secret(tree, redactor) : Values.of(tree)).from(file.text()));

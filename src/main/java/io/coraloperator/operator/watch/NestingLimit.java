@@ -2,10 +2,10 @@ package io.coraloperator.operator.watch;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.io.IOContext;
 import com.fasterxml.jackson.core.io.InputDecorator;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.coraloperator.support.JsonLimits;
 import io.quarkus.kubernetes.client.KubernetesClientObjectMapperCustomizer;
 import jakarta.inject.Singleton;
 import java.io.ByteArrayInputStream;
@@ -18,21 +18,20 @@ import java.util.Arrays;
 /**
  * Cuts off what is nested very deeply in an API server's answer. The server stores 10,000 levels,
  * in values or in any object's managedFields, and the client cannot read them: one such object
- * would end the watch on all. Values that deep are refused anyway.
+ * would end the watch on all. Values that deep are refused anyway. A very long key would do the
+ * same, so its limit is lifted.
  */
 @Singleton
 final class NestingLimit implements KubernetesClientObjectMapperCustomizer {
   private static final int MOST_LEVELS = 150;
   private static final JsonFactory ANY_DEPTH =
-      JsonFactory.builder()
-          .streamReadConstraints(
-              StreamReadConstraints.builder().maxNestingDepth(Integer.MAX_VALUE).build())
-          .build();
+      JsonLimits.mapper(JsonLimits.builder().maxNestingDepth(Integer.MAX_VALUE)).getFactory();
 
   @Override
   public void customize(ObjectMapper mapper) {
     mapper
         .getFactory()
+        .setStreamReadConstraints(JsonLimits.builder().build())
         .setInputDecorator(
             new InputDecorator() {
               @Override
