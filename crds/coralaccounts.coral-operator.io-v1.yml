@@ -62,6 +62,13 @@ spec:
           spec:
             description: "The credentials and their boundary."
             properties:
+              allowedAddonPolicies:
+                description: "Patterns of the ARNs of the IAM policies that EKS recommends\
+                  \ for its add-ons. A managed add-on whose policies all match gets\
+                  \ a role with them. Unset or empty allows none."
+                items:
+                  type: "string"
+                type: "array"
               allowedClusters:
                 default: []
                 description: "Patterns of cluster ids, where * stands for any text.\

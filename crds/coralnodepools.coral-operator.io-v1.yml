@@ -75,12 +75,78 @@ spec:
               aks:
                 description: "The rest of an AKS agent pool."
                 properties:
+                  drainTimeoutMinutes:
+                    description: "How long an upgrade waits for a node's pods to be\
+                      \ evicted before it fails."
+                    maximum: 1440.0
+                    minimum: 1.0
+                    type: "integer"
                   evictionPolicy:
                     description: "What happens to an evicted Spot machine. Fixed."
                     enum:
                     - "Deallocate"
                     - "Delete"
                     type: "string"
+                  fips:
+                    description: "Uses a FIPS node image. Fixed."
+                    type: "boolean"
+                  hostEncryption:
+                    description: "Encrypts temporary disks and disk caches on the\
+                      \ host. Fixed."
+                    type: "boolean"
+                  kubelet:
+                    description: "The kubelet's settings. Fixed."
+                    properties:
+                      allowedUnsafeSysctls:
+                        description: "The unsafe sysctls that pods may set, such as\
+                          \ net.*."
+                        items:
+                          type: "string"
+                        maxItems: 32
+                        type: "array"
+                      containerLogMaxFiles:
+                        description: "The most log files of a container."
+                        minimum: 2.0
+                        type: "integer"
+                      containerLogMaxSizeMB:
+                        description: "The size at which a container's log is rotated."
+                        minimum: 1.0
+                        type: "integer"
+                      cpuCfsQuota:
+                        description: "Whether CPU limits are enforced."
+                        type: "boolean"
+                      cpuCfsQuotaPeriod:
+                        description: "The period of that enforcement, such as 100ms."
+                        maxLength: 16
+                        type: "string"
+                      cpuManagerPolicy:
+                        description: "none or static."
+                        pattern: "^(none|static)$"
+                        type: "string"
+                      failSwapOn:
+                        description: "Whether the kubelet refuses a node with swap."
+                        type: "boolean"
+                      imageGcHighThreshold:
+                        description: "The percentage of disk use above which images\
+                          \ are collected."
+                        maximum: 100.0
+                        minimum: 0.0
+                        type: "integer"
+                      imageGcLowThreshold:
+                        description: "The percentage of disk use below which they\
+                          \ never are."
+                        maximum: 100.0
+                        minimum: 0.0
+                        type: "integer"
+                      podMaxPids:
+                        description: "The most processes in a pod; -1 for no limit."
+                        minimum: -1.0
+                        type: "integer"
+                      topologyManagerPolicy:
+                        description: "none, best-effort, restricted or single-numa-node."
+                        pattern: "^(none|best-effort|restricted|single-numa-node)$"
+                        type: "string"
+                    type: "object"
                   maxPods:
                     description: "The most pods on one node. Fixed."
                     maximum: 250.0
@@ -93,6 +159,22 @@ spec:
                     - "System"
                     - "User"
                     type: "string"
+                  nodeImage:
+                    description: "Latest replaces the nodes whenever AKS has a newer\
+                      \ node image, as a change that a rollout gates. Unset, the operator\
+                      \ leaves the image alone."
+                    enum:
+                    - "Latest"
+                    type: "string"
+                  nodePublicIp:
+                    description: "Gives each node a public IP address. Fixed."
+                    type: "boolean"
+                  nodeSoakMinutes:
+                    description: "How long an upgrade waits after it has drained a\
+                      \ node."
+                    maximum: 30.0
+                    minimum: 0.0
+                    type: "integer"
                   osDiskType:
                     description: "Where the OS disk lives. Fixed."
                     enum:
@@ -192,6 +274,10 @@ spec:
                     - "ON_DEMAND"
                     - "SPOT"
                     type: "string"
+                  forceUpdate:
+                    description: "Lets an upgrade terminate a node whose pods a disruption\
+                      \ budget keeps. By default the upgrade fails instead."
+                    type: "boolean"
                   instanceTypes:
                     description: "Several instance types, in place of machineType.\
                       \ Fixed."
@@ -221,10 +307,19 @@ spec:
                     x-kubernetes-validations:
                     - message: "name the launch template by id or by name, not both"
                       rule: "has(self.id) != has(self.name)"
+                  nodeRepair:
+                    description: "Lets EKS replace unhealthy nodes."
+                    type: "boolean"
                   nodeRoleArn:
                     description: "The nodes' IAM role, which must match the account's\
                       \ allowedRoles. A new group needs it. Fixed."
                     maxLength: 2048
+                    type: "string"
+                  releaseVersion:
+                    description: "The release of EKS's node image, such as 1.34.1-20251103.\
+                      \ A newer one replaces the nodes; a group is never downgraded."
+                    maxLength: 64
+                    pattern: "^[0-9][0-9A-Za-z.-]*$"
                     type: "string"
                   subnets:
                     description: "The ids of the nodes' subnets, which also decide\
@@ -238,6 +333,10 @@ spec:
                 x-kubernetes-validations:
                 - message: "nodeRoleArn must be an IAM role's ARN (arn:aws:iam::ACCOUNT:role/NAME)"
                   rule: "!has(self.nodeRoleArn) || self.nodeRoleArn.matches('^arn:aws[a-z-]*:iam::[0-9]{12}:role/[!-~]+$')"
+                - message: "a CUSTOM image has no releaseVersion; raise launchTemplate.version\
+                    \ instead"
+                  rule: "!has(self.releaseVersion) || !has(self.amiType) || self.amiType\
+                    \ != 'CUSTOM'"
               ignoreSizeDrift:
                 default: false
                 description: "Writes a fixed size only when it changes here, as happens\
@@ -305,6 +404,13 @@ spec:
                     maxLength: 255
                     pattern: "^ocid1[.]image[.][a-z0-9.-]+$"
                     type: "string"
+                  instancePoolId:
+                    description: "The OCID of an existing instance pool of self-managed\
+                      \ nodes, in place of a node pool. spec.name is its display name.\
+                      \ It is adopted, and never created."
+                    maxLength: 255
+                    pattern: "^ocid1[.]instancepool[.][a-z0-9.-]+$"
+                    type: "string"
                   maxPods:
                     description: "The most pods on a node, with VCN-native pod networking.\
                       \ Fixed."
@@ -361,6 +467,14 @@ spec:
                   rule: "!has(self.maxPods) || has(self.podSubnetIds)"
                 - message: "podNsgIds needs podSubnetIds"
                   rule: "!has(self.podNsgIds) || has(self.podSubnetIds)"
+                - message: "beside instancePoolId, set only autoscaler and tagNamespace"
+                  rule: "!has(self.instancePoolId) || !(has(self.imageId) || has(self.subnetId)\
+                    \ || has(self.podSubnetIds) || has(self.nsgIds) || has(self.ocpus)\
+                    \ || has(self.memoryGiB))"
+                - message: "instancePoolId cannot change; make another CoralNodePool\
+                    \ for another pool"
+                  rule: "has(self.instancePoolId) == has(oldSelf.instancePoolId) &&\
+                    \ (!has(self.instancePoolId) || self.instancePoolId == oldSelf.instancePoolId)"
               size:
                 description: "The number of nodes. For an autoscaled pool it is only\
                   \ the starting size, and defaults to the minimum."
@@ -371,6 +485,13 @@ spec:
                 default: false
                 description: "Stops all checks and changes, and holds a deletion."
                 type: "boolean"
+              tags:
+                additionalProperties:
+                  type: "string"
+                description: "Cloud tags for the pool, over the account's. One that\
+                  \ is dropped here is removed; others' tags stay."
+                maxProperties: 30
+                type: "object"
               taints:
                 description: "The nodes' taints. Any others on the pool are removed,\
                   \ except the cloud's own."
@@ -466,6 +587,11 @@ spec:
             - message: "AKS takes no maxSurge on a Spot pool; remove it"
               rule: "!has(self.maxSurge) || !has(self.aks) || !has(self.aks.priority)\
                 \ || self.aks.priority != 'Spot'"
+            - message: "an instance pool's nodes come from its instance configuration;\
+                \ declare only its sizes, tags and autoscaler role"
+              rule: "!has(self.oke) || !has(self.oke.instancePoolId) || !(has(self.labels)\
+                \ || has(self.taints) || has(self.zones) || has(self.machineType)\
+                \ || has(self.diskSizeGiB) || has(self.kubernetesVersion) || has(self.maxSurge))"
           status:
             description: "What the operator found at its last reconcile."
             properties:
@@ -558,6 +684,10 @@ spec:
                     type: "string"
                   kubernetesVersion:
                     description: "The nodes' Kubernetes version."
+                    type: "string"
+                  latestNodeImage:
+                    description: "With aks.nodeImage Latest, the newest node image\
+                      \ that AKS has for the pool."
                     type: "string"
                   maximum:
                     description: "The maximum in force, if the cloud has one."

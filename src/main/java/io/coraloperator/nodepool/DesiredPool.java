@@ -4,6 +4,7 @@ import io.coraloperator.api.ClaimRecord;
 import io.coraloperator.api.RemovalRecord;
 import io.coraloperator.api.RolloutRecord;
 import io.coraloperator.api.cluster.CoralCluster;
+import io.coraloperator.api.nodepool.AksPoolOptions;
 import io.coraloperator.api.nodepool.CoralNodePool;
 import io.coraloperator.api.nodepool.NodePoolStatus;
 import io.coraloperator.cloud.ClusterAbsence;
@@ -14,6 +15,8 @@ import io.coraloperator.fleet.PartContext;
 import io.coraloperator.operator.claim.Claim;
 import io.coraloperator.operator.status.CommonStatus;
 import io.coraloperator.plan.Lazy;
+import io.coraloperator.plan.Read;
+import io.coraloperator.plan.RunContext;
 import io.coraloperator.plan.Step;
 import java.util.List;
 import java.util.Optional;
@@ -31,7 +34,10 @@ final class DesiredPool extends DesiredPart<CoralNodePool> {
   private final Optional<String> lastOperation;
 
   DesiredPool(
-      CoralNodePool resource, PartContext<CoralNodePool> parent, Predicate<CoralCluster> hasCoral) {
+      CoralNodePool resource,
+      PartContext<CoralNodePool> parent,
+      Predicate<CoralCluster> hasCoral,
+      RunContext context) {
     super(resource, parent);
     this.claim = parent.claim(ClaimRules.of(this::requireAccess, _ -> true));
     NodePoolStatus last = resource.lastStatus();
@@ -45,7 +51,8 @@ final class DesiredPool extends DesiredPart<CoralNodePool> {
                     parent.cluster(),
                     hasCoral.test(parent.cluster().resource()),
                     lastOperation,
-                    occasion()));
+                    occasion(),
+                    context::holdsChange));
     absence = new Lazy<>(() -> new ClusterAbsence(parent.cluster(), last.notFoundSince()));
   }
 
@@ -75,6 +82,7 @@ final class DesiredPool extends DesiredPart<CoralNodePool> {
         allowed,
         held,
         new Step("the node pool", () -> pool.get().ensure()).needs(held).owning(),
+        Step.check("the pool's fixed fields", () -> pool.get().checkFixedFields()).needs(held),
         new Step("the record of the upgrade", () -> pool.get().recordUpgrade()).needs(held));
   }
 
@@ -98,6 +106,18 @@ final class DesiredPool extends DesiredPart<CoralNodePool> {
   @Override
   public boolean isInstalled() {
     return pool.get().exists();
+  }
+
+  @Override
+  public Optional<String> floatingVersion() {
+    if (Optional.ofNullable(resource.getSpec().aks()).map(AksPoolOptions::nodeImage).isEmpty()) {
+      return Optional.empty();
+    }
+    // The steps report a failure, which is no change.
+    return Read.optional(() -> pool.get().latestImage()) instanceof Read.Found(String image)
+        ? Optional.of(image)
+        : Optional.ofNullable(resource.lastStatus().live())
+            .map(NodePoolStatus.Live::latestNodeImage);
   }
 
   @Override

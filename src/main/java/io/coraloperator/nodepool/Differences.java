@@ -37,11 +37,13 @@ final class Differences {
     return spec.version().filter(declared -> Versions.compare(declared, pool.version()) > 0);
   }
 
-  static List<FieldChange> ofUpgrade(LivePool pool, Optional<String> version) {
+  static List<FieldChange> ofUpgrade(
+      LivePool pool, Optional<String> version, Optional<Setting> image) {
     return Stream.concat(
             version.stream()
                 .map(newer -> FieldChange.of("kubernetesVersion", pool.version(), newer)),
-            Setting.differences(pool.upgradable()).stream())
+            Setting.differences(Stream.concat(pool.upgradable().stream(), image.stream()).toList())
+                .stream())
         .toList();
   }
 

@@ -34,7 +34,7 @@ public final class NodePoolReconciler extends PartController<CoralNodePool> {
   @Override
   protected DesiredState desired(
       CoralNodePool pool, PartContext<CoralNodePool> parent, ReconcileContext context) {
-    return new DesiredPool(pool, parent, named -> hasCoral(named, context));
+    return new DesiredPool(pool, parent, named -> hasCoral(named, context), context);
   }
 
   @Override

@@ -23,14 +23,17 @@ import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Read;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.support.Versions;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /** One pool in one reconcile: what it needs in order to be as declared, or gone, in any cloud. */
 final class Pool {
@@ -42,6 +45,8 @@ final class Pool {
   private final boolean clusterHasCoral;
   private final Lazy<Optional<LivePool>> live;
   private final PoolOperations operations;
+  private final Lazy<Optional<Setting>> image;
+  private final BooleanSupplier holdsChange;
   private final Lazy<Read<Deployment>> agent = new Lazy<>(() -> Read.optional(this::findAgent));
 
   Pool(
@@ -49,7 +54,9 @@ final class Pool {
       ClusterConnection cluster,
       boolean clusterHasCoral,
       Optional<String> operation,
-      PoolOperations.Occasion occasion) {
+      PoolOperations.Occasion occasion,
+      BooleanSupplier holdsChange) {
+    this.holdsChange = holdsChange;
     this.spec = spec;
     this.cluster = cluster;
     this.clusterHasCoral = clusterHasCoral;
@@ -66,8 +73,11 @@ final class Pool {
                         "CoralCluster %s has no clusterResourceId, so it has no cloud to keep pools in. Name another in spec.clusterRef."
                             .formatted(cluster.resource().qualifiedName())));
     cloud = cluster.inCloud().pool(spec);
-    tags = new PoolTags(clusterId, cloud, DeclaredSizes.of(spec));
+    tags =
+        new PoolTags(
+            clusterId, cloud, DeclaredSizes.of(spec), requireNonNullElse(spec.tags(), Map.of()));
     live = new Lazy<>(cloud::read);
+    image = new Lazy<>(() -> live.get().flatMap(LivePool::floatingImage));
     operations =
         new PoolOperations(cloud, clusterId.service(), new UpgradeTag(spec), operation, occasion);
   }
@@ -82,7 +92,59 @@ final class Pool {
                   "spec.%s does not apply to an %s cluster. Remove it, or correct spec.clusterRef."
                       .formatted(block.toLowerCase(Locale.ROOT), clusterId.service()));
             });
+    tags.check();
     cloud.check();
+  }
+
+  Optional<String> latestImage() {
+    return image.get().map(setting -> Objects.toString(setting.declared(), null));
+  }
+
+  /** Apart from {@link #ensure}, so that a fixed field holds up no other. */
+  void checkFixedFields() {
+    live.get()
+        .filter(pool -> PoolTags.managed(pool.state().tags()))
+        .ifPresent(this::refuseFixedChanges);
+  }
+
+  private List<FieldChange> upgradeOf(LivePool pool) {
+    return Differences.ofUpgrade(
+        pool,
+        Differences.newerVersion(spec, pool),
+        holdsChange.getAsBoolean() ? Optional.empty() : image.get());
+  }
+
+  /** No cloud runs nodes that are newer than their control plane. */
+  private void requireSupported(Optional<String> version) {
+    version.ifPresent(
+        declared -> {
+          String controlPlane = cluster.described().get().kubernetesVersion();
+          if (Versions.compare(declared, controlPlane) > 0) {
+            throw new Problem(
+                Reason.INVALID_SPEC,
+                "spec.kubernetesVersion is %s, but the cluster runs %s. Upgrade the cluster first."
+                    .formatted(declared, controlPlane));
+          }
+        });
+  }
+
+  private void requireAutoscalerAllowed(Scale wanted) {
+    wanted
+        .bounds()
+        .flatMap(_ -> cloud.autoscalerRefusal())
+        .ifPresent(
+            why -> {
+              throw new Problem(
+                  Reason.INVALID_SPEC,
+                  "%s cannot have spec.autoscaling, since %s. Give it a size instead."
+                      .formatted(cloud.title(), why));
+            });
+  }
+
+  private Finding.Needed upgrade(
+      LivePool pool, List<FieldChange> fields, Optional<String> version) {
+    requireSupported(version);
+    return operations.upgrade(pool, fields, version);
   }
 
   boolean exists() {
@@ -99,7 +161,7 @@ final class Pool {
         .filter(
             pool ->
                 operations.last().isPresent()
-                    && !Differences.ofUpgrade(pool, Differences.newerVersion(spec, pool)).isEmpty()
+                    && !upgradeOf(pool).isEmpty()
                     && Differences.ofUpdate(pool, wanted(pool, sizing(pool))).isEmpty())
         .map(operations::recordUpgrade)
         .orElse(Finding.FINE);
@@ -124,10 +186,10 @@ final class Pool {
 
   /** The pool for status; what was {@code last} reported if this reconcile could not read it. */
   Optional<NodePoolStatus.Live> report(Optional<NodePoolStatus.Live> last) {
-    return live.known().map(found -> found.map(this::report)).orElse(last);
+    return live.known().map(found -> found.map(pool -> report(pool, last))).orElse(last);
   }
 
-  private NodePoolStatus.Live report(LivePool pool) {
+  private NodePoolStatus.Live report(LivePool pool, Optional<NodePoolStatus.Live> last) {
     Scale scale = pool.state().scale();
     return new NodePoolStatus.Live(
         pool.id(),
@@ -137,7 +199,9 @@ final class Pool {
         sizing(pool, clusterHasCoral || agent.known().orElse(null) instanceof Read.Found)
             .holder()
             .orElse(null),
-        pool.version());
+        pool.version(),
+        (image.known().isPresent() ? latestImage() : last.map(NodePoolStatus.Live::latestNodeImage))
+            .orElse(null));
   }
 
   private Finding create() {
@@ -147,6 +211,8 @@ final class Pool {
         declaredOver(
             new PoolState(
                 Sizing.starting(spec, cloud.limits()), Map.of(), Set.of(), null, tags.ofNewPool()));
+    requireSupported(spec.version());
+    requireAutoscalerAllowed(wanted.scale());
     return operations.create(Differences.ofNewPool(spec, wanted), cloud.creation(wanted));
   }
 
@@ -160,8 +226,9 @@ final class Pool {
     }
     if (!PoolTags.managed(now.tags())) {
       Adoption.requireDeclared(spec, cloud, pool);
+      // It may not be the pool that was meant.
+      refuseFixedChanges(pool);
     }
-    refuseFixedChanges(pool);
     if (pool.busy().isPresent()) {
       return operations.waitWhile(pool.busy().get());
     }
@@ -170,7 +237,10 @@ final class Pool {
     PoolState wanted = wanted(pool, sizing);
     List<FieldChange> update = Differences.ofUpdate(pool, wanted);
     Optional<String> version = Differences.newerVersion(spec, pool);
-    List<FieldChange> upgrade = Differences.ofUpgrade(pool, version);
+    List<FieldChange> upgrade = upgradeOf(pool);
+    if (now.scale().bounds().isEmpty()) {
+      requireAutoscalerAllowed(wanted.scale());
+    }
     if (!update.isEmpty() && update.stream().allMatch(field -> pool.mayIgnore(field.path()))) {
       operations.refuseRepeat(update);
     }
@@ -178,14 +248,10 @@ final class Pool {
     if (!update.isEmpty()) {
       return operations
           .update(update, pool.update(wanted, tags.meanwhile(now.tags(), sizing.endsLowering())))
-          .andLater(
-              () ->
-                  upgrade.isEmpty()
-                      ? Finding.needed()
-                      : operations.upgrade(pool, upgrade, version));
+          .andLater(() -> upgrade.isEmpty() ? Finding.needed() : upgrade(pool, upgrade, version));
     }
     if (!upgrade.isEmpty() || (pool.mayHideFailedUpgrade() && operations.failure().isPresent())) {
-      return operations.upgrade(pool, upgrade, version);
+      return upgrade(pool, upgrade, version);
     }
     return operations.forgetThen(() -> asDeclared(pool, sizing));
   }
@@ -243,6 +309,11 @@ final class Pool {
     // An agent that no manifest declares is looked for only when a write would undo its work.
     if (declared.wanted().equals(withCoral.wanted())) {
       return declared;
+    }
+    if (spec.bounds().isPresent()
+        && pool.state().scale().bounds().isEmpty()
+        && cloud.autoscalerRefusal().isPresent()) {
+      return new Sizing(spec, cloud.limits(), cloud.minimumTags(), pool.state(), false, true);
     }
     return switch (agent.get()) {
       case Read.Absent<Deployment> _ -> declared;

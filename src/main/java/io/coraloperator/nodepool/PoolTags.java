@@ -7,7 +7,10 @@ import io.coraloperator.cloud.OwnerTags;
 import io.coraloperator.cloud.Tags;
 import io.coraloperator.cloud.pool.CloudPool;
 import io.coraloperator.cloud.pool.DeclaredSizes;
+import io.coraloperator.cloud.pool.DeclaredTags;
 import io.coraloperator.coral.VendorNames;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -15,10 +18,25 @@ import java.util.Map;
  * A pool's tags, and the operator's part of them. Keys are matched in any letter case, as Azure
  * does.
  */
-record PoolTags(ClusterId cluster, CloudPool cloud, DeclaredSizes declared) {
+record PoolTags(
+    ClusterId cluster, CloudPool cloud, DeclaredSizes declared, Map<String, String> own) {
   /** Whether the operator has made or adopted the pool. */
   static boolean managed(Map<String, String> tags) {
     return OwnerTags.madeByOperator(tags) || Tags.find(tags, DeclaredSizes.TAG).isPresent();
+  }
+
+  void check() {
+    own.keySet().stream()
+        .filter(DeclaredTags::isReserved)
+        .sorted()
+        .findFirst()
+        .ifPresent(
+            key -> {
+              throw new Problem(
+                  Reason.INVALID_SPEC,
+                  "spec.tags has the key %s, which belongs to the operator, Coral or the cloud. Remove it."
+                      .formatted(key));
+            });
   }
 
   Map<String, String> ofNewPool() {
@@ -27,11 +45,15 @@ record PoolTags(ClusterId cluster, CloudPool cloud, DeclaredSizes declared) {
 
   Map<String, String> wanted(Map<String, String> live, boolean endsLowering) {
     Map<String, String> tags = withoutLowering(live, endsLowering);
+    DeclaredTags.recordedIn(live).keySet().stream()
+        .filter(key -> Tags.find(own, key).isEmpty())
+        .forEach(tags::remove);
     if (OwnerTags.madeByOperator(live)) {
       new OwnerTags(ClusterTag.of(cluster))
           .over(Map.of(), cloud.account().tags())
           .forEach((key, value) -> Tags.put(tags, key, value));
     }
+    DeclaredTags.put(tags, own);
     Tags.put(tags, DeclaredSizes.TAG, declared.tag());
     return tags;
   }

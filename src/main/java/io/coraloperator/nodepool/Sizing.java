@@ -32,12 +32,28 @@ final class Sizing {
 
   private final boolean withCoral;
 
+  /** What Coral's tag says that it last set. */
+  private final Optional<Integer> tagged;
+
+  private final boolean autoscalerRefused;
+
   Sizing(
       NodePoolSpec spec,
       Limits limits,
       Optional<MinimumTags> minimumTags,
       PoolState state,
       boolean clusterHasCoral) {
+    this(spec, limits, minimumTags, state, clusterHasCoral, false);
+  }
+
+  Sizing(
+      NodePoolSpec spec,
+      Limits limits,
+      Optional<MinimumTags> minimumTags,
+      PoolState state,
+      boolean clusterHasCoral,
+      boolean autoscalerRefused) {
+    this.autoscalerRefused = autoscalerRefused;
     this.spec = spec;
     this.limits = limits;
     live = state.scale();
@@ -45,10 +61,18 @@ final class Sizing {
     Optional<DeclaredSizes> recorded = DeclaredSizes.recordedIn(state.tags());
     adopting = recorded.isEmpty();
     last = recorded.orElse(declared);
+    tagged = minimumTags.flatMap(tags -> tags.loweredTo(state.tags()));
+    // Tags that differ from the minimum are a step ahead of it, or left from before it was raised.
     Optional<Integer> original =
-        minimumTags.flatMap(
-            tags ->
-                live.bounds().flatMap(bounds -> tags.loweredFrom(state.tags(), bounds.minimum())));
+        minimumTags
+            .flatMap(
+                tags ->
+                    live.bounds()
+                        .flatMap(bounds -> tags.loweredFrom(state.tags(), bounds.minimum())))
+            .filter(
+                before ->
+                    tagged.equals(live.bounds().map(Bounds::minimum))
+                        || (before == last.least() && before == declared.least()));
     // With no sure record, Coral's own says whether it lowered the minimum that is declared now.
     leastEdited =
         (adopting || last.leastIsChanging())
@@ -78,9 +102,14 @@ final class Sizing {
     return spec.bounds().map(this::autoscaled).orElseGet(this::fixed);
   }
 
-  /** Whether Coral's two tags stop being true with this write. */
+  /**
+   * Whether Coral's two tags go with this write. Under a raised minimum they stay, since they may
+   * be how the agent knows not to lower it again.
+   */
   boolean endsLowering() {
-    return leastEdited || !Objects.equals(wanted().minimum(), live.minimum());
+    Integer minimum = wanted().minimum();
+    return (leastEdited || !Objects.equals(minimum, live.minimum()))
+        && tagged.filter(set -> minimum != null && minimum > set).isEmpty();
   }
 
   /** Who keeps the pool's sizes other than the manifest's. */
@@ -105,13 +134,15 @@ final class Sizing {
                     "Coral has lowered the minimum from %d to %d."
                         .formatted(declared.least(), set));
     String size =
-        switchedOff()
-            ? "The autoscaler was switched off, and stays off because of %s. To switch it on, remove spec.autoscaling and then add it again."
-                .formatted(who)
-            : !declared.autoscaled() && live.size() != declared.least()
-                ? "The size is %d, not %d, and because of %s it is written only when spec.size changes."
-                    .formatted(live.size(), declared.least(), who)
-                : null;
+        switchedOff() && autoscalerRefused
+            ? "The autoscaler stays off, since the cloud allows none beside its own provisioning of nodes."
+            : switchedOff()
+                ? "The autoscaler was switched off, and stays off because of %s. To switch it on, remove spec.autoscaling and then add it again."
+                    .formatted(who)
+                : !declared.autoscaled() && live.size() != declared.least()
+                    ? "The size is %d, not %d, and because of %s it is written only when spec.size changes."
+                        .formatted(live.size(), declared.least(), who)
+                    : null;
     Stream<String> excess =
         live.bounds().stream()
             .filter(bounds -> live.size() > bounds.maximum())
@@ -163,7 +194,7 @@ final class Sizing {
         && declared.autoscaled()
         && last.autoscaled()
         && live.bounds().isEmpty()
-        && tolerant();
+        && (tolerant() || autoscalerRefused);
   }
 
   private boolean tolerant() {

@@ -64,8 +64,8 @@ class SizingTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"4-12, false", "3-9, true", "1-9, true"})
-  void onlyAnotherMinimumEndsALowering(String declared, boolean ends) {
+  @CsvSource({"4-12, false", "3-9, false", "6-9, false", "1-9, true", "0-9, true"})
+  void coralsTagsStayUnderAnyHigherMinimum(String declared, boolean ends) {
     var state = state("2 in 1-9", "minimum=4 maximum=9", 4);
     var sizing = new Sizing(spec(declared, false), Limits.ALWAYS, Optional.of(CORAL), state, true);
     assertThat(sizing.endsLowering()).isEqualTo(ends);

@@ -424,4 +424,56 @@ class DiscoverTest extends SandboxTest {
             .flatMap(part -> part)
             .toArray(String[]::new));
   }
+
+  @Test
+  void anAgentWithNoReleaseAndAPoolsNewerSettingsAreDeclared() throws IOException {
+    var tenant = sandbox.azure().newTenant();
+    var target = leaseTarget();
+    var prod = tenant.addCluster(tenant.newSubscription(), "fleet", "prod", target);
+    prod.addPool(
+        "tuned",
+        Map.of(
+            "count",
+            1,
+            "enableFIPS",
+            true,
+            "kubeletConfig",
+            Map.of("podMaxPids", 500),
+            "upgradeSettings",
+            Map.of("drainTimeoutInMinutes", 45)));
+    var objects =
+        target.helm(
+            "template",
+            "coral-agent",
+            agentChart().reference(),
+            "--version=" + agentChart().version(),
+            "--set=controlPlaneUrl=" + sandbox.controlPlane().url(),
+            "--set=connectToken.value=" + sandbox.controlPlane().issueToken(),
+            "--set=clusterResourceId=" + prod.id(),
+            "--set=agentEnv.PROXY=" + CANARY,
+            "--set=image.tag=" + agentChart().version());
+    target.applyAs("zoorikctl", objects.substring(objects.indexOf("---")));
+    await("the agent to enrol", () -> target.agentCredential().isPresent());
+    secret("azure", Map.of("AZURE_CLIENT_SECRET", tenant.application().secret()));
+
+    var run =
+        discover(
+            byHand.variables(tenant),
+            "azure",
+            "--credentials-secret=" + namespace + "/azure",
+            "--chart-repository=coral-agent=" + agentChart().repository().ociUrl());
+
+    assertThat(run.out()).contains("with 1 agent");
+    assertThat(String.join("", files().values()))
+        .contains("fips: true", "podMaxPids: 500", "drainTimeoutMinutes: 45", CANARY);
+    management()
+        .kubectl("apply", "--server-side", "-f", out.resolve("secrets").toString(), "-o=name");
+    var cluster =
+        apply(out).stream()
+            .filter(resource -> resource.at("/spec").has("agent"))
+            .findFirst()
+            .orElseThrow();
+    awaitReason(cluster, "ChangesPending");
+    assertThat(plan(cluster)).contains("Update Coral's agent, installed by zoorikctl");
+  }
 }

@@ -165,4 +165,15 @@ class LogsAndObjectsTest extends AddonTest {
     assertThatThrownBy(() -> managed.edit("spec: {managed: {name: vpc-cni}}"))
         .hasMessageContaining("name cannot change");
   }
+
+  @Test
+  void aFunctionThatLogsMayNotInvokeIsGivenItsCure() {
+    var function = "arn:aws:lambda:eu-west-1:%s:function:ship".formatted(aws.id());
+    assertStalled(
+        service(
+            "logs",
+            "fluentBit: {logGroup: {subscription: {destinationArn: '%s'}}}".formatted(function)),
+        "CloudRejected",
+        "aws lambda add-permission --function-name " + function);
+  }
 }

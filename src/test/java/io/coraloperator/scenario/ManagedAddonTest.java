@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.coraloperator.sandbox.EndToEnd;
 import io.coraloperator.sandbox.Quick;
 import io.coraloperator.sandbox.http.Call;
+import io.coraloperator.scenario.rights.Rights;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -217,5 +218,38 @@ class ManagedAddonTest extends AddonTest {
 
   private Addon live(String name) {
     return cluster.eks().describeAddon(r -> r.clusterName("prod").addonName(name)).addon();
+  }
+
+  @Test
+  void anAddonThatNeedsARoleSaysSoAndGetsOneOnceTheAccountAllowsItsPolicies() {
+    var start = traffic.mark();
+    var policy = "arn:aws:iam::aws:policy/service-role/AmazonEBSCSIDriverPolicy";
+    var ebs = addon("ebs", "managed: {name: %s}".formatted(EBS));
+    assertThat(awaitReady(ebs).getMessage())
+        .contains("has no role", policy, "allowedAddonPolicies");
+    account.edit("spec: {allowedAddonPolicies: ['*/AmazonEFS*']}");
+    assertSettled(ebs);
+
+    account.edit("spec: {allowedAddonPolicies: ['*/AmazonEBS*']}");
+    await("the role", () -> !roleArn(ebs).isEmpty());
+    assertThat(awaitReady(ebs).getMessage()).doesNotContain("has no role");
+    assertThat(podRoles()).isEqualTo(Map.of("ebs-csi-controller-sa", roleArn(ebs)));
+    assertThat(iam.listAttachedRolePolicies(r -> r.roleName(roleName(ebs))).attachedPolicies())
+        .extracting(it -> it.policyArn())
+        .containsExactly(policy);
+    assertThat(trustOf(roleName(ebs)).toString()).contains(cluster.arn(), "ebs-csi-controller-sa");
+    assertSettled(ebs);
+
+    account.edit("spec: {allowedAddonPolicies: null}");
+    await("the role to go", () -> roleArn(ebs).isEmpty());
+    assertThat(roles()).isEmpty();
+
+    account.edit("spec: {allowedAddonPolicies: ['*']}");
+    var adot = ready(addon("adot", "managed: {name: adot}"));
+    assertThat(podRoles()).containsKeys("adot-col-otlp-ingest", "adot-col-prom-metrics");
+    remove(adot);
+    remove(ebs);
+    assertThat(roles()).isEmpty();
+    Rights.assertEnough(traffic, start, "aws", "cluster", "add-ons");
   }
 }

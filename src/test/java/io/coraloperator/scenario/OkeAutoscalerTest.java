@@ -236,4 +236,41 @@ class OkeAutoscalerTest extends OkeSandboxTest {
   private JsonNode node(String pool) {
     return oke.pool(pool).at("/nodes/0");
   }
+
+  @Test
+  void adoptedInstancePoolsHostItAndAreScaledByIt() {
+    var hosts = tenancy.instancePools.add("hosts", 1);
+    var work = tenancy.instancePools.add("work", 7);
+    var start = traffic.mark();
+    var spec = "clusterRef: {name: prod}, name: %s, oke: {instancePoolId: %s}";
+    var host =
+        applyCoral(
+            "CoralNodePool",
+            "hosts",
+            spec.formatted("hosts", hosts.get("id")),
+            "size: 2, oke: {autoscaler: allowed}");
+    awaitReason(host, "ForeignObject");
+    awaitReady(host.edit("spec: {adopt: true}"));
+    var scaled =
+        applyCoral(
+            "CoralNodePool",
+            "work",
+            spec.formatted("work", work.get("id")),
+            "adopt: true, deletionPolicy: Delete, autoscaling: {minimum: 1, maximum: 9}");
+    awaitReady(scaled);
+    Rights.assertEnough(traffic, start, "oci", "cluster", "node-pools", "instance-pools");
+    assertThat(List.of(hosts.path("size").asInt(), work.path("size").asInt()))
+        .containsExactly(2, 7);
+    assertThat(hosts.at("/definedTags/oke/cluster_autoscaler").asText()).isEqualTo("allowed");
+
+    awaitReady(applyAutoscaler(""));
+    awaitNodes("1:9:" + work.path("id").asText());
+
+    var missing =
+        applyCoral("CoralNodePool", "missing", spec.formatted("missing", INSTANCE_POOL), "size: 1");
+    assertThat(awaitReason(missing, "InvalidSpec").getMessage()).contains("creates none");
+    scaled.delete();
+    awaitGone(scaled);
+    assertThat(work.path("lifecycleState").asText()).isEqualTo("TERMINATED");
+  }
 }

@@ -36,6 +36,9 @@ public record AccountSpec(
     @JsonPropertyDescription(
             "Patterns of the resource ids of existing Azure managed identities that a manifest may name. Unset or empty allows none.")
         @Nullable List<String> allowedIdentities,
+    @JsonPropertyDescription(
+            "Patterns of the ARNs of the IAM policies that EKS recommends for its add-ons. A managed add-on whose policies all match gets a role with them. Unset or empty allows none.")
+        @Nullable List<String> allowedAddonPolicies,
     @Default("{}")
         @Size(max = 40)
         @JsonPropertyDescription("Tags for everything that the operator creates.")
@@ -69,6 +72,11 @@ public record AccountSpec(
   /** IAM names ignore case. */
   public boolean allowsRole(String roleArn) {
     return matches(allowedRoles, roleArn, Glob.IGNORING_CASE);
+  }
+
+  public boolean allowsAddonPolicy(String policyArn) {
+    return allowedAddonPolicies != null
+        && matches(allowedAddonPolicies, policyArn, Glob.IGNORING_CASE);
   }
 
   public boolean allowsIdentity(String resourceId) {

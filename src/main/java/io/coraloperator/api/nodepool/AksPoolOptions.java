@@ -41,10 +41,30 @@ public record AksPoolOptions(
         @Nullable EvictionPolicy evictionPolicy,
     @JsonPropertyDescription(
             "The most to pay for a Spot machine, in US dollars an hour; -1 for the regular price. Fixed.")
-        @Nullable Double spotMaxPrice) {
+        @Nullable Double spotMaxPrice,
+    @JsonPropertyDescription("The kubelet's settings. Fixed.") @Nullable AksKubelet kubelet,
+    @JsonPropertyDescription("Encrypts temporary disks and disk caches on the host. Fixed.")
+        @Nullable Boolean hostEncryption,
+    @JsonPropertyDescription("Uses a FIPS node image. Fixed.") @Nullable Boolean fips,
+    @JsonPropertyDescription("Gives each node a public IP address. Fixed.")
+        @Nullable Boolean nodePublicIp,
+    @Min(1)
+        @Max(1440)
+        @JsonPropertyDescription(
+            "How long an upgrade waits for a node's pods to be evicted before it fails.")
+        @Nullable Integer drainTimeoutMinutes,
+    @Min(0)
+        @Max(30)
+        @JsonPropertyDescription("How long an upgrade waits after it has drained a node.")
+        @Nullable Integer nodeSoakMinutes,
+    @JsonPropertyDescription(
+            "Latest replaces the nodes whenever AKS has a newer node image, as a change that a rollout gates. Unset, the operator leaves the image alone.")
+        @Nullable NodeImage nodeImage) {
 
   public static final AksPoolOptions NONE =
-      new AksPoolOptions(null, null, null, null, null, null, null, null, null, null);
+      new AksPoolOptions(
+          null, null, null, null, null, null, null, null, null, null, null, null, null, null, null,
+          null, null);
 
   /** What a pool is for. */
   public enum Mode {
@@ -84,5 +104,11 @@ public record AksPoolOptions(
     DELETE,
     @JsonProperty("Deallocate")
     DEALLOCATE
+  }
+
+  /** AKS upgrades a pool to no other image than the latest. */
+  public enum NodeImage {
+    @JsonProperty("Latest")
+    LATEST
   }
 }

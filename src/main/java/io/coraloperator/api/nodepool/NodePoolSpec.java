@@ -78,6 +78,11 @@ import org.jspecify.annotations.Nullable;
     value =
         "!has(self.maxSurge) || !has(self.aks) || !has(self.aks.priority) || self.aks.priority != 'Spot'",
     message = "AKS takes no maxSurge on a Spot pool; remove it")
+@ValidationRule(
+    value =
+        "!has(self.oke) || !has(self.oke.instancePoolId) || !(has(self.labels) || has(self.taints) || has(self.zones) || has(self.machineType) || has(self.diskSizeGiB) || has(self.kubernetesVersion) || has(self.maxSurge))",
+    message =
+        "an instance pool's nodes come from its instance configuration; declare only its sizes, tags and autoscaler role")
 public record NodePoolSpec(
     NameRef clusterRef,
     @Required
@@ -102,6 +107,10 @@ public record NodePoolSpec(
         @JsonPropertyDescription(
             "The nodes' taints. Any others on the pool are removed, except the cloud's own.")
         @Nullable List<NodeTaint> taints,
+    @Size(max = 30)
+        @JsonPropertyDescription(
+            "Cloud tags for the pool, over the account's. One that is dropped here is removed; others' tags stay.")
+        @Nullable Map<String, String> tags,
     @Size(max = 20)
         @JsonPropertyDescription(
             "The zones to spread the nodes over, such as \"1\" on AKS or the availability domain Uocm:PHX-AD-1 on OKE. Fixed.")

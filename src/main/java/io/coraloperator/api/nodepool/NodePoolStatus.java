@@ -52,7 +52,10 @@ public record NodePoolStatus(
       @JsonPropertyDescription(
               "Who keeps the sizes other than the manifest's: Coral, Autoscaler, or Others under ignoreSizeDrift.")
           @Nullable Holder heldBy,
-      @JsonPropertyDescription("The nodes' Kubernetes version.") String kubernetesVersion) {}
+      @JsonPropertyDescription("The nodes' Kubernetes version.") String kubernetesVersion,
+      @JsonPropertyDescription(
+              "With aks.nodeImage Latest, the newest node image that AKS has for the pool.")
+          @Nullable String latestNodeImage) {}
 
   /** Who holds a difference between the declared and the live sizes. */
   public enum Holder {

@@ -18,6 +18,14 @@ import org.jspecify.annotations.Nullable;
 @ValidationRule(
     value = "!has(self.podNsgIds) || has(self.podSubnetIds)",
     message = "podNsgIds needs podSubnetIds")
+@ValidationRule(
+    value =
+        "!has(self.instancePoolId) || !(has(self.imageId) || has(self.subnetId) || has(self.podSubnetIds) || has(self.nsgIds) || has(self.ocpus) || has(self.memoryGiB))",
+    message = "beside instancePoolId, set only autoscaler and tagNamespace")
+@ValidationRule(
+    value =
+        "has(self.instancePoolId) == has(oldSelf.instancePoolId) && (!has(self.instancePoolId) || self.instancePoolId == oldSelf.instancePoolId)",
+    message = "instancePoolId cannot change; make another CoralNodePool for another pool")
 public record OkePoolOptions(
     @Size(max = 255)
         @Pattern("^ocid1[.]image[.][a-z0-9.-]+$")
@@ -54,7 +62,12 @@ public record OkePoolOptions(
         @Pattern(TAG_NAMESPACE)
         @JsonPropertyDescription(
             "The tag namespace whose key cluster_autoscaler carries the role on each node. Both must exist, unless the role is disabled.")
-        String tagNamespace) {
+        String tagNamespace,
+    @Size(max = 255)
+        @Pattern("^ocid1[.]instancepool[.][a-z0-9.-]+$")
+        @JsonPropertyDescription(
+            "The OCID of an existing instance pool of self-managed nodes, in place of a node pool. spec.name is its display name. It is adopted, and never created.")
+        @Nullable String instancePoolId) {
   public static final String DEFAULT_TAG_NAMESPACE = "oke";
 
   /** It goes into a dynamic group's rule, so it may hold nothing that has a meaning there. */
@@ -62,7 +75,7 @@ public record OkePoolOptions(
 
   public static final OkePoolOptions NONE =
       new OkePoolOptions(
-          null, null, null, null, null, null, null, null, null, DEFAULT_TAG_NAMESPACE);
+          null, null, null, null, null, null, null, null, null, DEFAULT_TAG_NAMESPACE, null);
 
   /** What a pool is to the cluster autoscaler. */
   public enum AutoscalerRole {

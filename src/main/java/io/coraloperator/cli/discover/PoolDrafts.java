@@ -7,6 +7,7 @@ import io.coraloperator.api.nodepool.NodeTaint;
 import io.coraloperator.cloud.addon.JsonBuilder;
 import io.coraloperator.cloud.pool.CloudPool;
 import io.coraloperator.cloud.pool.DeclaredSizes;
+import io.coraloperator.cloud.pool.DeclaredTags;
 import io.coraloperator.cloud.pool.PoolState;
 import io.coraloperator.cloud.survey.FoundPool;
 import io.coraloperator.helm.Revision;
@@ -46,6 +47,8 @@ record PoolDrafts(Drafts drafts, List<Revision> releases) {
             .toList();
     spec.set("labels", labels.isEmpty() ? null : labels)
         .set("taints", taints.isEmpty() ? null : taints);
+    Map<String, String> tags = DeclaredTags.recordedIn(state.tags());
+    spec.set("tags", tags.isEmpty() ? null : tags);
     spec.node().setAll(Yaml.JSON.<ObjectNode>valueToTree(pool.machines()));
     Optional.ofNullable(pool.machines().eks())
         .map(EksPoolOptions::nodeRoleArn)

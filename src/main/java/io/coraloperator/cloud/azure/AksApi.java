@@ -135,6 +135,20 @@ public final class AksApi {
             .createOrUpdateWithResponseAsync(group, name, pool.name(), pool, pool.etag(), null));
   }
 
+  public Optional<String> latestNodeImage(String poolName) {
+    return arm.find(
+            POOL + "/upgradeProfiles/read",
+            scope,
+            client.getAgentPools().getUpgradeProfileAsync(group, name, poolName))
+        .map(profile -> profile.latestNodeImageVersion());
+  }
+
+  public void upgradeNodeImage(String poolName) {
+    start(
+        POOL + "/upgradeNodeImageVersion/action",
+        client.getAgentPools().upgradeNodeImageVersionWithResponseAsync(group, name, poolName));
+  }
+
   /** The nodes are drained within their disruption budgets. */
   public void deletePool(AgentPoolInner pool) {
     start(

@@ -57,7 +57,7 @@ public final class AksCluster implements CloudCluster {
 
   @Override
   public CloudPool pool(NodePoolSpec spec) {
-    return new AksPool(api(), account, spec);
+    return new AksPool(this, spec);
   }
 
   /** Those in the cluster's resource group. */

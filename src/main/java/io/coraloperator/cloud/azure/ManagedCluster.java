@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.azure.resourcemanager.containerservice.fluent.models.ManagedClusterInner;
 import com.azure.resourcemanager.containerservice.models.ManagedClusterSkuName;
+import com.azure.resourcemanager.containerservice.models.NodeProvisioningMode;
 import io.coraloperator.api.cluster.ClusterId;
 import io.coraloperator.cloud.azure.pool.AgentPool;
 import java.util.List;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param issuer absent while the OIDC issuer is off
  * @param hosts the public and private names of its API server
  * @param entra whether people sign in to it through Entra, and not with a local account
+ * @param provisionsNodes whether Node Auto Provisioning is on
  * @param state the provisioning state, such as Succeeded or Updating
  * @param revision changes with every operation on the cluster
  */
@@ -32,6 +34,7 @@ public record ManagedCluster(
     List<String> hosts,
     boolean entra,
     boolean automatic,
+    boolean provisionsNodes,
     String state,
     String revision,
     List<AgentPool> pools) {
@@ -52,6 +55,8 @@ public record ManagedCluster(
         Stream.of(cluster.fqdn(), cluster.privateFqdn()).filter(Objects::nonNull).toList(),
         cluster.aadProfile() != null,
         cluster.sku() != null && ManagedClusterSkuName.AUTOMATIC.equals(cluster.sku().name()),
+        cluster.nodeProvisioningProfile() != null
+            && NodeProvisioningMode.AUTO.equals(cluster.nodeProvisioningProfile().mode()),
         cluster.provisioningState(),
         cluster.resourceUid() + "/" + cluster.etag(),
         Stream.ofNullable(cluster.agentPoolProfiles())

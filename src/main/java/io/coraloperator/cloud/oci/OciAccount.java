@@ -6,6 +6,7 @@ import com.oracle.bmc.ClientConfiguration;
 import com.oracle.bmc.Service;
 import com.oracle.bmc.circuitbreaker.NoCircuitBreakerConfiguration;
 import com.oracle.bmc.containerengine.ContainerEngineClient;
+import com.oracle.bmc.core.ComputeManagementClient;
 import com.oracle.bmc.http.ClientConfigurator;
 import com.oracle.bmc.identity.IdentityClient;
 import com.oracle.bmc.identity.model.RegionSubscription;
@@ -62,6 +63,7 @@ public final class OciAccount {
   private final Map<Region, Calls<ContainerEngineClient>> containerEngines =
       new ConcurrentHashMap<>();
   private final Map<Region, Calls<IdentityClient>> identities = new ConcurrentHashMap<>();
+  private final Map<Region, Calls<ComputeManagementClient>> computes = new ConcurrentHashMap<>();
   private volatile @Nullable Region home;
 
   public OciAccount(
@@ -115,6 +117,22 @@ public final class OciAccount {
                         .build(login.provider())));
   }
 
+  Calls<ComputeManagementClient> compute(Region region) {
+    return computes.computeIfAbsent(
+        region,
+        _ ->
+            calls(
+                "compute",
+                region,
+                ComputeManagementClient.SERVICE,
+                (url, http) ->
+                    ComputeManagementClient.builder()
+                        .configuration(LIMITS)
+                        .clientConfigurator(http)
+                        .endpoint(url)
+                        .build(login.provider())));
+  }
+
   /** IAM takes writes in the tenancy's home region alone, which any other region can name. */
   Calls<IdentityClient> identity(Region asked) {
     Region known = home;
@@ -151,6 +169,7 @@ public final class OciAccount {
   }
 
   void close() {
+    computes.values().forEach(calls -> calls.client.close());
     containerEngines.values().forEach(calls -> calls.client.close());
     identities.values().forEach(calls -> calls.client.close());
   }

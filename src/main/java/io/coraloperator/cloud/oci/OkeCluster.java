@@ -5,12 +5,15 @@ import com.oracle.bmc.containerengine.model.ClusterLifecycleState;
 import com.oracle.bmc.containerengine.model.NodePoolLifecycleState;
 import com.oracle.bmc.containerengine.requests.GetClusterRequest;
 import com.oracle.bmc.containerengine.requests.ListClustersRequest;
+import com.oracle.bmc.core.ComputeManagementClient;
 import com.oracle.bmc.identity.IdentityClient;
 import io.coraloperator.api.account.AccountSpec;
 import io.coraloperator.api.cluster.ClusterId;
 import io.coraloperator.api.nodepool.NodePoolSpec;
+import io.coraloperator.api.nodepool.OkePoolOptions;
 import io.coraloperator.cloud.CloudCluster;
 import io.coraloperator.cloud.oci.pool.NodePools;
+import io.coraloperator.cloud.oci.pool.OciInstancePool;
 import io.coraloperator.cloud.oci.pool.OkePool;
 import io.coraloperator.cloud.oci.pool.PoolSummary;
 import io.coraloperator.cloud.pool.CloudPool;
@@ -82,7 +85,10 @@ public final class OkeCluster implements CloudCluster {
   /** Reads nothing. */
   @Override
   public CloudPool pool(NodePoolSpec spec) {
-    return new OkePool(this, spec);
+    return Optional.ofNullable(spec.oke())
+        .map(OkePoolOptions::instancePoolId)
+        .<CloudPool>map(pool -> new OciInstancePool(new OkePool(this, spec), pool))
+        .orElseGet(() -> new OkePool(this, spec));
   }
 
   /** Every node pool that is not being deleted, whoever made it. */
@@ -128,6 +134,10 @@ public final class OkeCluster implements CloudCluster {
 
   public Calls<ContainerEngineClient> containerEngine() {
     return clients.containerEngine(region);
+  }
+
+  public Calls<ComputeManagementClient> compute() {
+    return clients.compute(region);
   }
 
   public Calls<IdentityClient> identity() {

@@ -38,6 +38,13 @@ public interface CloudPool {
   /** Throws a {@link Problem} for a manifest that this cloud or account rules out. */
   void check();
 
+  /**
+   * Why no pool of the cluster may have the cloud's autoscaler, if none may. It reads the cluster.
+   */
+  default Optional<String> autoscalerRefusal() {
+    return Optional.empty();
+  }
+
   /** The one call of a settled reconcile. Empty if the pool, or its cluster, does not exist. */
   Optional<LivePool> read();
 

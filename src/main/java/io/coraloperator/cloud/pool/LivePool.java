@@ -56,6 +56,14 @@ public interface LivePool {
   List<Setting> upgradable();
 
   /**
+   * The cloud's newest node image beside the pool's, if the manifest follows that. {@link #upgrade}
+   * changes it. It may read.
+   */
+  default Optional<Setting> floatingImage() {
+    return Optional.empty();
+  }
+
+  /**
    * Changes the pool in place.
    *
    * @param tagsMeanwhile for a cloud that cannot write sizes and tags in one call: the tags to set

@@ -57,6 +57,11 @@ public record MinimumTags(String original, String lowered) {
         .filter(before -> before > minimum);
   }
 
+  /** The minimum that Coral last set. */
+  public Optional<Integer> loweredTo(Map<String, String> tags) {
+    return number(tags, lowered);
+  }
+
   private static Optional<Integer> number(Map<String, String> tags, String key) {
     return tags.entrySet().stream()
         .filter(tag -> tag.getKey().equalsIgnoreCase(key))

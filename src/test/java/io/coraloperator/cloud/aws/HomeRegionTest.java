@@ -22,7 +22,17 @@ class HomeRegionTest {
     var access = new AwsAccess(new SecretRef("ops", "keys"), null, null, null, null, null);
     var spec =
         new AccountSpec(
-            List.of(), List.of(allowed), List.of(), null, Map.of(), null, null, access, null, null);
+            List.of(),
+            List.of(allowed),
+            List.of(),
+            null,
+            null,
+            Map.of(),
+            null,
+            null,
+            access,
+            null,
+            null);
 
     assertThat(HomeRegion.of(spec, access)).isEqualTo(region);
   }

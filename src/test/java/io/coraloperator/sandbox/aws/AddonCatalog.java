@@ -40,6 +40,15 @@ final class AddonCatalog {
           "adot",
           List.of("adot-col-prom-metrics", "adot-col-otlp-ingest"));
 
+  private static final Map<String, String> POLICIES =
+      Map.of(
+          "ebs-csi-controller-sa",
+          "arn:aws:iam::aws:policy/service-role/AmazonEBSCSIDriverPolicy",
+          "adot-col-prom-metrics",
+          "arn:aws:iam::aws:policy/AmazonPrometheusRemoteWriteAccess",
+          "adot-col-otlp-ingest",
+          "arn:aws:iam::aws:policy/AWSXrayWriteOnlyAccess");
+
   private static final Map<String, String> SCHEMAS =
       Map.of(
           "coredns",
@@ -126,7 +135,9 @@ final class AddonCatalog {
                 terms
                     .withArrayProperty("podIdentityConfiguration")
                     .addObject()
-                    .put("serviceAccount", account));
+                    .put("serviceAccount", account)
+                    .putArray("recommendedManagedPolicies")
+                    .add(POLICIES.get(account)));
     return terms;
   }
 }

@@ -22,6 +22,7 @@ import java.util.stream.Collectors;
 
 /** One account's IAM: moto, with the habits and limits of the real service that moto lacks. */
 final class Iam {
+  private static final String AWS_POLICY = "arn:aws:iam::aws:policy/";
   private static final int TRUST_LIMIT = 2_048;
   private static final int INLINE_LIMIT = 10_240;
 
@@ -53,6 +54,8 @@ final class Iam {
       case "DeleteRolePolicy" ->
           then(send(form), () -> role.policySizes().remove(form.get("PolicyName")));
       case "DeleteRole" -> then(send(form), () -> roles.remove(role.name()));
+      case "AttachRolePolicy", "DetachRolePolicy" -> send(withStandInPolicy(form));
+      case "ListAttachedRolePolicies" -> asAwsPolicies(send(form));
       case "GetRole" -> dated(form, send(form));
       case "ListRolePolicies" -> onePolicyAPage(form);
       default -> send(form);
@@ -73,6 +76,34 @@ final class Iam {
     return send(Map.of("Action", "GetOpenIDConnectProvider", "OpenIDConnectProviderArn", arn))
             .status()
         == 200;
+  }
+
+  /** moto takes seconds to load AWS's own policies, so one in the account stands in for each. */
+  private Map<String, String> withStandInPolicy(Map<String, String> form) {
+    String arn = form.get("PolicyArn");
+    if (arn.startsWith(AWS_POLICY)) {
+      String rest = arn.substring(AWS_POLICY.length());
+      int name = rest.lastIndexOf('/') + 1;
+      var _ =
+          send(
+              Map.of(
+                  "Action",
+                  "CreatePolicy",
+                  "Path",
+                  "/of-aws/" + rest.substring(0, name),
+                  "PolicyName",
+                  rest.substring(name),
+                  "PolicyDocument",
+                  "{\"Version\": \"2012-10-17\", \"Statement\": [{\"Effect\": \"Allow\", \"Action\": \"ec2:DescribeVolumes\", \"Resource\": \"*\"}]}"));
+      form.put("PolicyArn", account.iamArn("policy/of-aws/" + rest));
+    }
+    return form;
+  }
+
+  private Response asAwsPolicies(Response reply) {
+    return reply.status() == 200
+        ? Response.xml(200, reply.text().replace(account.iamArn("policy/of-aws/"), AWS_POLICY))
+        : reply;
   }
 
   private Response createRole(Map<String, String> form) {

@@ -68,6 +68,7 @@ final class NodeGroups {
       group.putIfAbsent("instanceTypes", Json.tree(List.of("t3.medium")));
     }
     group.remove("clientRequestToken");
+    group.put("releaseVersion", release(request, cluster.version()));
     group
         .put("clusterName", cluster.name())
         .put("nodegroupArn", cluster.arnOf("nodegroup", name + "/" + UUID.randomUUID()))
@@ -85,7 +86,8 @@ final class NodeGroups {
     ObjectNode group = byName.get(request.id());
     ObjectNode scaling = scaled(group.withObjectProperty("scalingConfig"), request);
     JsonNode body = request.body();
-    if (Stream.of("scalingConfig", "labels", "taints", "updateConfig").noneMatch(body::has)) {
+    if (Stream.of("scalingConfig", "labels", "taints", "updateConfig", "nodeRepairConfig")
+        .noneMatch(body::has)) {
       throw AwsError.invalid("No changes needed for the node group.");
     }
     List<JsonNode> set = body.at("/taints/addOrUpdateTaints").valueStream().toList();
@@ -107,9 +109,9 @@ final class NodeGroups {
               .withArrayProperty("taints")
               .removeIf(taint -> isAmong(taint, set) || isAmong(taint, gone))
               .addAll(set);
-          if (body.has("updateConfig")) {
-            group.set("updateConfig", body.get("updateConfig"));
-          }
+          Stream.of("updateConfig", "nodeRepairConfig")
+              .filter(body::has)
+              .forEach(field -> group.set(field, body.get(field)));
         });
   }
 
@@ -123,17 +125,29 @@ final class NodeGroups {
           "Nodegroup Kubernetes version should be equal to Cluster kubernetes version %s or NodeGroup kubernetes version %s"
               .formatted(cluster.version(), group.path("version").asText()));
     }
+    String release = release(request, version);
     return cluster.updates.start(
         group,
         "VersionUpdate",
         "ACTIVE",
         cluster.account().lags().nodeGroup,
         () -> {
-          group.put("version", version);
+          group.put("version", version).put("releaseVersion", release);
           if (request.body().get("launchTemplate") instanceof ObjectNode template) {
             group.withObjectProperty("launchTemplate").setAll(template);
           }
         });
+  }
+
+  /** The latest, unless the request names one. */
+  private static String release(EksRequest request, String version) {
+    String release = request.body().path("releaseVersion").asText(version + ".2-20261201");
+    if (!release.startsWith(version + ".")) {
+      throw AwsError.invalid(
+          "Requested release version %s is not valid for kubernetes version %s."
+              .formatted(release, version));
+    }
+    return release;
   }
 
   private static void refuseVersionOfCustomImage(JsonNode group, EksRequest request) {

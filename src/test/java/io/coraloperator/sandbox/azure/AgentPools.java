@@ -1,9 +1,12 @@
 package io.coraloperator.sandbox.azure;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.coraloperator.sandbox.http.Json;
 import io.coraloperator.sandbox.http.Response;
+import io.coraloperator.support.Versions;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -23,7 +26,11 @@ final class AgentPools {
           "podSubnetID",
           "availabilityZones",
           "scaleSetPriority",
-          "spotMaxPrice");
+          "spotMaxPrice",
+          "kubeletConfig",
+          "enableEncryptionAtHost",
+          "enableFIPS",
+          "enableNodePublicIP");
   private static final String SPOT = "kubernetes.azure.com/scalesetpriority";
 
   final Store store = new Store();
@@ -34,7 +41,11 @@ final class AgentPools {
   }
 
   void add(String id, ObjectNode properties) {
-    save(id, created(Ids.name(id), properties).put("provisioningState", "Succeeded"));
+    save(
+        id,
+        created(Ids.name(id), properties)
+            .put("provisioningState", "Succeeded")
+            .put("nodeImageVersion", tenant.behaviour().latestNodeImage));
   }
 
   /** An operation on a pool changes no etag but its own. */
@@ -51,6 +62,51 @@ final class AgentPools {
       case "DELETE" -> delete(request);
       default -> throw request.unsupported();
     };
+  }
+
+  /** The calls below one pool: its upgrade profile, and the upgrade of its node image. */
+  Response handleImage(ArmRequest request) {
+    var pool = require(request.parent());
+    var latest = tenant.behaviour().latestNodeImage;
+    if (request.verb().equals("GET")) {
+      return Response.json(
+          200,
+          Json.tree(
+              Map.of(
+                  "properties",
+                  Map.of(
+                      "kubernetesVersion",
+                      ManagedClusters.VERSION,
+                      "osType",
+                      "Linux",
+                      "latestNodeImageVersion",
+                      latest))));
+    }
+    var cluster = Ids.parent(Ids.parent(request.parent()));
+    tenant.operations.requireIdle(cluster);
+    var properties =
+        pool.withObjectProperty("properties").put("provisioningState", "UpgradingNodeImageVersion");
+    return tenant.operations.start(
+        request,
+        cluster,
+        Response.json(202, pool),
+        () ->
+            touch(
+                properties.put("provisioningState", "Succeeded").put("nodeImageVersion", latest)));
+  }
+
+  private void checkAgainstCluster(JsonNode cluster, ObjectNode pool) {
+    if (Versions.compare(pool.path("orchestratorVersion").asText(), ManagedClusters.VERSION) > 0) {
+      throw ArmError.ofAks(
+          400,
+          "NodePoolMcVersionIncompatible",
+          "A node pool's version must not be above the control plane's.");
+    }
+    if (isAutoscaled(pool)
+        && cluster.at("/properties/nodeProvisioningProfile/mode").asText().equals("Auto")) {
+      throw ArmError.ofAks(
+          400, "InvalidParameter", "The autoscaler cannot be on with node provisioning mode Auto.");
+    }
   }
 
   private Response put(ArmRequest request) {
@@ -72,6 +128,15 @@ final class AgentPools {
       throw ArmError.ofAks(400, "InvalidParameter", "Spot pools can't set max surge.");
     }
     Tags.check(properties.path("tags"));
+    checkAgainstCluster(tenant.clusters.store.require(request.parent()), properties);
+    properties.put(
+        "nodeImageVersion",
+        before
+            .filter(
+                pool ->
+                    pool.path("orchestratorVersion").equals(properties.path("orchestratorVersion")))
+            .map(pool -> pool.path("nodeImageVersion").asText())
+            .orElse(tenant.behaviour().latestNodeImage));
     properties.put("provisioningState", before.isEmpty() ? "Creating" : "Updating");
     return tenant.operations.start(
         request,

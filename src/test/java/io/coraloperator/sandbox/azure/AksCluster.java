@@ -221,4 +221,16 @@ public final class AksCluster {
     }
     return this;
   }
+
+  /** As zoorikctl leaves a cluster. */
+  public void turnOnNodeAutoProvisioning() {
+    synchronized (tenant) {
+      tenant
+          .clusters
+          .store
+          .require(id())
+          .withObject("/properties/nodeProvisioningProfile")
+          .put("mode", "Auto");
+    }
+  }
 }

@@ -4,6 +4,9 @@ import java.time.Duration;
 
 /** How slow and strict a tenant is. By default everything is instant and unlimited. */
 public final class Behaviour {
+  /** The newest node image that AKS has. */
+  public volatile String latestNodeImage = "AKSUbuntu-2204gen2containerd-202610.03.0";
+
   /** How long reads keep showing a role definition as it was before a write. */
   public volatile Duration roleLag = Duration.ZERO;
 

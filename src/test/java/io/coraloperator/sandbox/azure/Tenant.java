@@ -177,6 +177,7 @@ public final class Tenant {
       case "subscriptions" -> page(request, subscriptions.stream().map(this::describe).toList());
       case "managedclusters", "listclusterusercredential" -> clusters.handle(request);
       case "agentpools" -> pools.handle(request);
+      case "upgradeprofiles", "upgradenodeimageversion" -> pools.handleImage(request);
       case "operations" -> operations.handle(request);
       case "userassignedidentities" -> identities.handle(request);
       case "federatedidentitycredentials" -> credentials.handle(request);

@@ -16,6 +16,7 @@ import java.util.regex.Matcher;
 /** OCI's Kubernetes Engine and IAM, over https at one loopback address. */
 public final class OciCloud implements AutoCloseable {
   private static final String ENGINE = "/20180222/";
+  private static final String COMPUTE = "/20160918/";
   private static final String IAM = "/20160918/";
 
   private record Route(
@@ -45,6 +46,26 @@ public final class OciCloud implements AutoCloseable {
           new Route("PUT", ENGINE + "nodePools/*", "UpdateNodePool", (t, r) -> t.pools.update(r)),
           new Route(
               "DELETE", ENGINE + "nodePools/*", "DeleteNodePool", (t, r) -> t.pools.delete(r)),
+          new Route(
+              "GET",
+              COMPUTE + "instancePools",
+              "ListInstancePools",
+              (t, r) -> t.instancePools.list(r)),
+          new Route(
+              "GET",
+              COMPUTE + "instancePools/*",
+              "GetInstancePool",
+              (t, r) -> t.instancePools.get(r)),
+          new Route(
+              "PUT",
+              COMPUTE + "instancePools/*",
+              "UpdateInstancePool",
+              (t, r) -> t.instancePools.update(r)),
+          new Route(
+              "DELETE",
+              COMPUTE + "instancePools/*",
+              "TerminateInstancePool",
+              (t, r) -> t.instancePools.terminate(r)),
           new Route("GET", ENGINE + "workRequests/*", "GetWorkRequest", (t, r) -> t.work.get(r)),
           new Route(
               "GET",

@@ -37,6 +37,7 @@ public final class Tenancy {
   final TagNamespaces tags = new TagNamespaces(this);
   final NodePools pools = new NodePools(this);
   final Iam iam = new Iam(this);
+  public final InstancePools instancePools = new InstancePools(this);
 
   Tenancy() {}
 

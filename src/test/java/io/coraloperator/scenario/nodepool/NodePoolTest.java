@@ -120,17 +120,15 @@ class NodePoolTest extends PoolTest {
 
   @ParameterizedTest
   @EnumSource(names = {"AKS", "EKS"})
-  void aFixedFieldIsRefusedByName(Rig.Cloud cloud) {
+  void aFixedFieldIsRefusedByNameAndHoldsUpNoOther(Rig.Cloud cloud) {
     open(cloud);
     var pool = ready(declare("blue", "size: 1, machineType: small, diskSizeGiB: 64"));
-    var mark = traffic.mark();
     pool.edit("spec: {machineType: large, diskSizeGiB: 100, size: 2}");
     assertThat(awaitReason(pool, "FixedFieldChanged").getMessage())
         .contains("spec.machineType", "spec.diskSizeGiB: 64 -> 100");
-    assertThat(cloudWrites(mark)).isEmpty();
+    await("the new size", () -> seen("blue").size() == 2);
 
     change(pool, "machineType: Small, diskSizeGiB: 64");
-    assertThat(seen("blue").size()).isEqualTo(2);
   }
 
   @ParameterizedTest

@@ -103,6 +103,11 @@ class OwnershipPropertyTest extends PoolTest {
 
     private int size = least;
     private Integer lowered;
+
+    /** Coral's tags, which outlast a lowering that an edit has raised. */
+    private Map<String, String> coralsTags = Map.of();
+
+    private int tagged;
     private boolean off;
 
     Model(String name, Rig.Cloud cloud, boolean autoscaled) {
@@ -187,6 +192,8 @@ class OwnershipPropertyTest extends PoolTest {
       }
       lowered = random.nextInt(minimum());
       rig.lower(name, least, lowered);
+      coralsTags = rig.loweringTags(least, lowered);
+      tagged = lowered;
       return note("Coral lowers the minimum to " + lowered);
     }
 
@@ -220,6 +227,7 @@ class OwnershipPropertyTest extends PoolTest {
     void disconnected() {
       size = autoscaled ? Math.clamp(size, least, keepsExcess() ? Integer.MAX_VALUE : most) : least;
       lowered = null;
+      coralsTags = Map.of();
       off = false;
       check();
     }
@@ -227,6 +235,9 @@ class OwnershipPropertyTest extends PoolTest {
     private void declareLeast(int atMost) {
       least = other(1, atMost, least);
       lowered = null;
+      if (least <= tagged) {
+        coralsTags = Map.of();
+      }
     }
 
     /** One edit in four loses the reply to its first write. */
@@ -258,9 +269,7 @@ class OwnershipPropertyTest extends PoolTest {
       assertThat(seen.labels()).as(this::story).containsEntry("edit", "" + label);
       var corals = new HashMap<>(seen.tags());
       corals.keySet().removeIf(key -> !key.startsWith("coral.zoorik.com"));
-      assertThat(corals)
-          .as(this::story)
-          .isEqualTo(lowered == null ? Map.of() : rig.loweringTags(least, lowered));
+      assertThat(corals).as(this::story).isEqualTo(coralsTags);
     }
 
     private boolean hasBounds() {

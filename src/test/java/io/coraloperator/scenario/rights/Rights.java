@@ -30,6 +30,8 @@ public final class Rights {
           "manage cluster-node-pools",
           "GetWorkRequest|ListWorkRequestErrors",
           "read cluster-work-requests",
+          "\\w+InstancePools?",
+          "manage instance-pools",
           "ListRegionSubscriptions",
           "inspect tenancies",
           "ListTag\\w+",

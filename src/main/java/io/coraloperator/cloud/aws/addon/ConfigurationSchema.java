@@ -49,7 +49,8 @@ final class ConfigurationSchema {
     if (!errors.isEmpty()) {
       throw new Problem(
           Reason.INVALID_VALUES,
-          "The configuration does not fit %s. %s".formatted(addon, String.join(" ", errors)));
+          "The configuration does not fit %s. %s aws eks describe-addon-configuration shows the whole schema."
+              .formatted(addon, String.join(" ", errors)));
     }
   }
 

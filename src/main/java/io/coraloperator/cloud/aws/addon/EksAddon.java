@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.coraloperator.api.addon.ManagedAddonSpec;
 import io.coraloperator.cloud.Ownership;
 import io.coraloperator.cloud.aws.EksCluster;
@@ -58,7 +60,18 @@ public final class EksAddon {
   public record Offer(String version, boolean isDefault) {}
 
   /** What a version takes: its JSON Schema, and the service accounts that can have a role. */
-  public record Terms(String schema, List<String> serviceAccounts) {}
+  public record Terms(String schema, List<Need> needs) {
+    List<String> serviceAccounts() {
+      return needs.stream().map(Need::serviceAccount).toList();
+    }
+  }
+
+  /** A service account, and the policies that EKS recommends for it. */
+  public record Need(String serviceAccount, List<String> policies) {}
+
+  /** A version's needs never change, so a settled check does not ask again. */
+  private static final Cache<String, List<Need>> NEEDS =
+      Caffeine.newBuilder().maximumSize(20_000).build();
 
   private final EksCluster cluster;
   private final Service<EksClient> eks;
@@ -125,7 +138,21 @@ public final class EksAddon {
                     request -> request.addonName(name).addonVersion(version)));
     return new Terms(
         requireNonNullElse(answer.configurationSchema(), ""),
-        answer.podIdentityConfiguration().stream().map(each -> each.serviceAccount()).toList());
+        answer.podIdentityConfiguration().stream()
+            .map(
+                each ->
+                    new Need(each.serviceAccount(), List.copyOf(each.recommendedManagedPolicies())))
+            .toList());
+  }
+
+  public List<Need> needs(String version) {
+    String key = String.join(" ", cluster.arn().toString(), name, version);
+    List<Need> needs = NEEDS.getIfPresent(key);
+    if (needs == null) {
+      needs = terms(version).needs();
+      NEEDS.put(key, needs);
+    }
+    return needs;
   }
 
   public void create(Settings wanted, ManagedAddonSpec.Conflicts conflicts) {

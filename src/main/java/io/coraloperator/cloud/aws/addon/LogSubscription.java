@@ -6,6 +6,8 @@ import io.coraloperator.api.FieldChange;
 import io.coraloperator.api.addon.LogGroupSpec;
 import io.coraloperator.cloud.aws.Service;
 import io.coraloperator.plan.Change;
+import io.coraloperator.plan.Problem;
+import io.coraloperator.plan.Reason;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -73,9 +75,7 @@ record LogSubscription(
                 now.isEmpty() ? Change.Action.CREATE : Change.Action.UPDATE,
                 toString(),
                 fields,
-                () ->
-                    service.write(
-                        "PutSubscriptionFilter", logs -> logs.putSubscriptionFilter(request))));
+                () -> put(request)));
   }
 
   private void delete() {
@@ -83,5 +83,19 @@ record LogSubscription(
         "DeleteSubscriptionFilter",
         logs ->
             logs.deleteSubscriptionFilter(request -> request.logGroupName(group).filterName(name)));
+  }
+
+  /** A function's policy is its owner's to keep, so the operator only says what it lacks. */
+  private void put(PutSubscriptionFilterRequest request) {
+    try {
+      service.write("PutSubscriptionFilter", logs -> logs.putSubscriptionFilter(request));
+    } catch (Problem refusal) {
+      throw refusal.reason() == Reason.CLOUD_REJECTED
+              && request.destinationArn().contains(":lambda:")
+          ? refusal.saying(
+              "%s The function must let CloudWatch Logs invoke it: aws lambda add-permission --function-name %s --statement-id cloudwatch-logs --action lambda:InvokeFunction --principal logs.amazonaws.com --source-arn ARN, with the ARN of log group %s."
+                  .formatted(refusal.getMessage(), request.destinationArn(), group))
+          : refusal;
+    }
   }
 }

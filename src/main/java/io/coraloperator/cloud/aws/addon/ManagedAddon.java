@@ -42,7 +42,9 @@ final class ManagedAddon implements Addon {
   private final Lazy<Optional<EksAddon.Live>> live;
   private final Lazy<ManagedSettings> settings;
   private final Lazy<EksAddon.Settings> wanted;
+  private final Lazy<RecommendedRole> recommended;
   private Optional<AddonStatus.Request> lastRequest;
+  private boolean ownRoleGone;
 
   ManagedAddon(AddonContext context, ManagedAddonSpec spec) {
     this.context = context;
@@ -51,7 +53,9 @@ final class ManagedAddon implements Addon {
     api = new Lazy<>(() -> new EksAddon(EksAddons.cluster(context).get(), spec.name()));
     live = new Lazy<>(() -> api.get().describe());
     settings = new Lazy<>(() -> new ManagedSettings(context, spec, api.get(), live.get()));
-    wanted = new Lazy<>(() -> settings.get().wanted());
+    recommended =
+        new Lazy<>(() -> new RecommendedRole(EksAddons.cluster(context).get(), spec, api.get()));
+    wanted = new Lazy<>(() -> settings.get().wanted(recommended.get()));
     lastRequest = Optional.ofNullable(context.resource().lastStatus().lastRequest());
   }
 
@@ -67,19 +71,42 @@ final class ManagedAddon implements Addon {
                             ? Finding.FINE
                             : EksAddon.podIdentityAgent(EksAddons.cluster(context).get()))
                 .needs(valid));
+    Step role =
+        steps.add(
+            new Step(
+                    "the add-on's IAM role",
+                    () ->
+                        wantsOwnRole()
+                            ? recommended.get().ensure(wanted.get().version())
+                            : Finding.FINE)
+                .needs(valid));
+    Step addon =
+        steps.add(
+            new Step("the EKS add-on", () -> live.get().map(this::observe).orElseGet(this::create))
+                .owning()
+                .needs(agent, role));
     steps.add(
-        new Step("the EKS add-on", () -> live.get().map(this::observe).orElseGet(this::create))
-            .owning()
-            .needs(agent));
+        new Step(
+                "the add-on's former IAM role", () -> wantsOwnRole() ? Finding.FINE : roleRemoval())
+            .needs(addon));
   }
 
   @Override
   public void remove(Steps steps, Step after, boolean clusterGone) {
-    if (!clusterGone) {
-      steps.add(
-          new Step("the EKS add-on", () -> live.get().map(this::removal).orElse(Finding.FINE))
-              .needs(after));
-    }
+    Step gone =
+        clusterGone
+            ? after
+            : steps.add(
+                new Step("the EKS add-on", () -> live.get().map(this::removal).orElse(Finding.FINE))
+                    .needs(after));
+    steps.add(
+        new Step(
+                "the add-on's IAM role",
+                () ->
+                    (!clusterGone && live.get().filter(this::stays).isPresent())
+                        ? Finding.FINE
+                        : roleRemoval())
+            .needs(gone));
   }
 
   @Override
@@ -107,11 +134,18 @@ final class ManagedAddon implements Addon {
             known -> {
               Optional<EksAddon.Settings> now = known.map(EksAddon.Live::settings);
               outputs.version = now.map(EksAddon.Settings::version).orElse(null);
-              outputs.roleArn =
-                  now.flatMap(
-                          found ->
-                              found.podRoles().values().stream().findFirst().or(found::irsaRole))
-                      .orElse(null);
+              // The operator's own role shows until it is deleted, so that it is not forgotten.
+              if (ownRoleGone
+                  || recommended
+                      .known()
+                      .filter(own -> own.role.arn().equals(outputs.roleArn))
+                      .isEmpty()) {
+                outputs.roleArn =
+                    now.flatMap(
+                            found ->
+                                found.podRoles().values().stream().findFirst().or(found::irsaRole))
+                        .orElse(null);
+              }
             });
   }
 
@@ -133,7 +167,10 @@ final class ManagedAddon implements Addon {
                 api.get().toString(),
                 changes(),
                 () -> {
-                  api.get().create(wanted.get(), spec.resolveConflicts());
+                  recommended
+                      .get()
+                      .role
+                      .passing(() -> api.get().create(wanted.get(), spec.resolveConflicts()));
                   lastRequest = Optional.of(new AddonStatus.Request(fingerprint(), null));
                 }))
         .then(waiting("CREATING").after(Duration.ZERO));
@@ -190,26 +227,54 @@ final class ManagedAddon implements Addon {
                   api.get().toString(),
                   changes(),
                   () ->
-                      lastRequest =
-                          Optional.of(
-                              new AddonStatus.Request(
-                                  fingerprint(),
-                                  api.get()
-                                      .update(
-                                          found.settings(),
-                                          wanted.get(),
-                                          spec.resolveConflicts())))))
+                      recommended
+                          .get()
+                          .role
+                          .passing(
+                              () ->
+                                  lastRequest =
+                                      Optional.of(
+                                          new AddonStatus.Request(
+                                              fingerprint(),
+                                              api.get()
+                                                  .update(
+                                                      found.settings(),
+                                                      wanted.get(),
+                                                      spec.resolveConflicts()))))))
           .then(found.metSilentWebhook() ? webhookWait(found) : waiting("UPDATING"));
     }
     if (!found.status().equals("ACTIVE")) {
       throw unhealthy(found, "Cure that in the cluster; the operator keeps checking.");
     }
     lastRequest = Optional.empty();
-    return Finding.fine(found.issues());
+    return Finding.fine((found.issues() + " " + recommended.get().lackIn(found)).strip());
+  }
+
+  private boolean stays(EksAddon.Live found) {
+    return ESSENTIAL.contains(spec.name()) || !found.madeByOperator();
+  }
+
+  private boolean wantsOwnRole() {
+    return recommended.get().isIn(wanted.get());
+  }
+
+  /** IAM is asked only where there is a sign that such a role may exist. */
+  private Finding roleRemoval() {
+    RecommendedRole own = recommended.get();
+    boolean mayExist =
+        own.role.arn().equals(context.resource().lastStatus().roleArn())
+            || (own.isOffered()
+                && (context.resource().isMarkedForDeletion() || context.resource().newlyAsked()));
+    if (!mayExist) {
+      return Finding.FINE;
+    }
+    return own.role
+        .removal()
+        .then(Finding.needed(Change.record(own.role.arn(), () -> ownRoleGone = true)));
   }
 
   private Finding removal(EksAddon.Live found) {
-    if (ESSENTIAL.contains(spec.name()) || !found.madeByOperator()) {
+    if (stays(found)) {
       return Finding.fine("The %s keeps running.".formatted(api.get()));
     }
     return BUSY.contains(found.status()) ? waiting(found.status()) : delete(found);

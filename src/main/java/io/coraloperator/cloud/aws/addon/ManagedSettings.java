@@ -13,26 +13,19 @@ import io.coraloperator.helm.values.ValueSources;
 import io.coraloperator.plan.Lazy;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.support.Versions;
 import io.coraloperator.yaml.Yaml;
-import java.math.BigInteger;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** What a manifest asks of a managed add-on, given what EKS offers and has. */
 final class ManagedSettings {
-  private static final Pattern NUMBER = Pattern.compile("[0-9]+");
-
-  /** By each number in turn, so that eksbuild.10 comes after eksbuild.9. */
-  private static final Comparator<String> AGE = (a, b) -> Arrays.compare(numbers(a), numbers(b));
-
   private final AddonContext context;
   private final ManagedAddonSpec spec;
   private final EksAddon api;
@@ -59,7 +52,7 @@ final class ManagedSettings {
   }
 
   /** An adopted add-on keeps the configuration and the role that the manifest does not speak of. */
-  EksAddon.Settings wanted() {
+  EksAddon.Settings wanted(RecommendedRole recommended) {
     EksAddon.Settings base =
         live.filter(found -> !found.madeByOperator())
             .map(EksAddon.Live::settings)
@@ -74,7 +67,13 @@ final class ManagedSettings {
     AddonRole role = context.spec().roleOrDefault();
     String arn = role.arn();
     if (arn == null) {
-      return new EksAddon.Settings(version, configuration, base.irsaRole(), base.podRoles());
+      return new EksAddon.Settings(
+          version,
+          configuration,
+          base.irsaRole(),
+          live.map(EksAddon.Live::madeByOperator).orElse(true)
+              ? recommended.podRoles(version)
+              : base.podRoles());
     }
     EksAddons.cluster(context).get().requireAllowed(arn, "spec.role.arn");
     boolean irsa =
@@ -168,7 +167,7 @@ final class ManagedSettings {
   private static String resolve(ManagedAddonSpec spec, EksAddon api) {
     List<EksAddon.Offer> offers =
         api.offers().stream()
-            .sorted(Comparator.comparing(EksAddon.Offer::version, AGE).reversed())
+            .sorted(Comparator.comparing(EksAddon.Offer::version, Versions::compare).reversed())
             .toList();
     if (offers.isEmpty()) {
       throw new Problem(
@@ -198,13 +197,5 @@ final class ManagedSettings {
                                 .limit(5)
                                 .map(EksAddon.Offer::version)
                                 .collect(joining(", ")))));
-  }
-
-  private static BigInteger[] numbers(String version) {
-    return NUMBER
-        .matcher(version)
-        .results()
-        .map(number -> new BigInteger(number.group()))
-        .toArray(BigInteger[]::new);
   }
 }

@@ -199,24 +199,28 @@ public final class Association {
                         eks -> eks.updatePodIdentityAssociation(request.build()).association())));
   }
 
-  /** EKS sees IAM's changes late, and words that as a mistake of the caller's. */
   private void bind(
       String operation, IamRole role, Function<EksClient, PodIdentityAssociation> request) {
     try {
       live = Optional.of(cluster.eks().call(operation, request));
     } catch (Interruption refusal) {
-      boolean fresh =
-          role.created().filter(time -> time.plus(ROLE_LAG).isAfter(cluster.now())).isPresent();
-      boolean lag =
-          (fresh && refusal.getMessage().contains("Role provided in the request does not exist"))
-              || (role.isTaggedForOwner()
-                  && refusal.getMessage().contains("Trust policy of the role provided is invalid"));
-      throw lag
-          ? new StillWaiting(
-              "Waiting for EKS to see the latest state of %s, which can take two minutes."
-                  .formatted(role))
-          : refusal;
+      throw unlessLag(refusal, role, cluster);
     }
+  }
+
+  /** EKS sees IAM's changes late, and words that as a mistake of the caller's. */
+  static Interruption unlessLag(Interruption refusal, IamRole role, EksCluster cluster) {
+    boolean fresh =
+        role.created().filter(time -> time.plus(ROLE_LAG).isAfter(cluster.now())).isPresent();
+    boolean lag =
+        (fresh && refusal.getMessage().contains("Role provided in the request does not exist"))
+            || (role.isTaggedForOwner()
+                && refusal.getMessage().contains("Trust policy of the role provided is invalid"));
+    return lag
+        ? new StillWaiting(
+            "Waiting for EKS to see the latest state of %s, which can take two minutes."
+                .formatted(role))
+        : refusal;
   }
 
   private static @Nullable String target(PodIdentityAssociation association) {

@@ -11,10 +11,7 @@ public record Workload(String namespace, String serviceAccount) {
     return PolicyDocument.of(
         switch (identity) {
           case POD_IDENTITY ->
-              Statement.allow("sts:AssumeRole", "sts:TagSession")
-                  .to("Service", "pods.eks.amazonaws.com")
-                  .when("StringEquals", "aws:SourceAccount", cluster.arn().account())
-                  .when("StringEquals", "aws:RequestTag/eks-cluster-arn", cluster.arn().toString())
+              podsOf(cluster)
                   .when("StringEquals", "aws:RequestTag/kubernetes-namespace", namespace)
                   .when(
                       "StringEquals", "aws:RequestTag/kubernetes-service-account", serviceAccount);
@@ -27,6 +24,14 @@ public record Workload(String namespace, String serviceAccount) {
                       "system:serviceaccount:%s:%s".formatted(namespace, serviceAccount))
                   .when("StringEquals", cluster.facts().issuer() + ":aud", "sts.amazonaws.com");
         });
+  }
+
+  /** Lets in any pod of the cluster, by Pod Identity. */
+  static Statement podsOf(EksCluster cluster) {
+    return Statement.allow("sts:AssumeRole", "sts:TagSession")
+        .to("Service", "pods.eks.amazonaws.com")
+        .when("StringEquals", "aws:SourceAccount", cluster.arn().account())
+        .when("StringEquals", "aws:RequestTag/eks-cluster-arn", cluster.arn().toString());
   }
 
   /** Whether a trust policy names this way in at all, under conditions of its own or none. */

@@ -25,6 +25,7 @@ import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.eks.model.CreateNodegroupRequest;
 import software.amazon.awssdk.services.eks.model.LaunchTemplateSpecification;
+import software.amazon.awssdk.services.eks.model.NodeRepairConfig;
 import software.amazon.awssdk.services.eks.model.NodegroupUpdateConfig;
 import software.amazon.awssdk.services.eks.model.Taint;
 
@@ -102,6 +103,11 @@ public record EksPool(EksCluster cluster, NodePoolSpec spec) implements CloudPoo
             .diskSize(spec.diskSizeGiB())
             .version(spec.version().filter(_ -> !"CUSTOM".equals(options.amiType())).orElse(null))
             .launchTemplate(launchTemplate())
+            .releaseVersion(options.releaseVersion())
+            .nodeRepairConfig(
+                options.nodeRepair() == null
+                    ? null
+                    : NodeRepairConfig.builder().enabled(options.nodeRepair()).build())
             .scalingConfig(
                 sizes ->
                     sizes

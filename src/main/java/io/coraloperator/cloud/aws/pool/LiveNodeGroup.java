@@ -13,6 +13,7 @@ import io.coraloperator.cloud.pool.Scale;
 import io.coraloperator.cloud.pool.Setting;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.support.Versions;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.eks.EksClient;
 import software.amazon.awssdk.services.eks.model.AMITypes;
 import software.amazon.awssdk.services.eks.model.LaunchTemplateSpecification;
@@ -111,18 +113,40 @@ record LiveNodeGroup(EksPool pool, Nodegroup group) implements LivePool {
 
   @Override
   public List<Setting> changeable() {
-    return List.of();
+    return List.of(new Setting("eks.nodeRepair", pool.options().nodeRepair(), repairsNodes(group)));
+  }
+
+  static boolean repairsNodes(Nodegroup group) {
+    return group.nodeRepairConfig() != null
+        && Boolean.TRUE.equals(group.nodeRepairConfig().enabled());
+  }
+
+  /** The declared release, unless the group has a newer one. */
+  private @Nullable String release() {
+    String declared = pool.options().releaseVersion();
+    return (declared == null
+            || (group.releaseVersion() != null
+                && Versions.compare(declared, group.releaseVersion()) < 0))
+        ? null
+        : declared;
   }
 
   @Override
   public List<Setting> upgradable() {
-    return List.of(template("version", LaunchTemplateSpecification::version));
+    return List.of(
+        template("version", LaunchTemplateSpecification::version),
+        new Setting("eks.releaseVersion", release(), group.releaseVersion()));
   }
 
   @Override
   public Write update(PoolState wanted, Map<String, String> tagsMeanwhile) {
     pool.requireSurgeFits(wanted);
-    var edit = new NodeGroupEdit(new NodeGroup(pool.cluster(), group), state());
+    var edit =
+        new NodeGroupEdit(
+            new NodeGroup(pool.cluster(), group),
+            state(),
+            Optional.ofNullable(pool.options().nodeRepair())
+                .filter(repair -> repair != repairsNodes(group)));
     return () -> edit.start(wanted, tagsMeanwhile);
   }
 
@@ -130,7 +154,9 @@ record LiveNodeGroup(EksPool pool, Nodegroup group) implements LivePool {
   @Override
   public Write upgrade(Optional<String> version) {
     boolean customImage = group.amiType() == AMITypes.CUSTOM;
-    boolean newTemplate = !Setting.differences(upgradable()).isEmpty();
+    boolean newTemplate =
+        !Setting.differences(List.of(template("version", LaunchTemplateSpecification::version)))
+            .isEmpty();
     if (customImage && !newTemplate) {
       throw new Problem(
           Reason.INVALID_SPEC,
@@ -149,6 +175,8 @@ record LiveNodeGroup(EksPool pool, Nodegroup group) implements LivePool {
                                     .clusterName(group.clusterName())
                                     .nodegroupName(group.nodegroupName())
                                     .version(customImage ? null : version.orElse(group.version()))
+                                    .releaseVersion(release())
+                                    .force(pool.options().forceUpdate())
                                     .launchTemplate(newTemplate ? pool.launchTemplate() : null)))
                 .update()
                 .id());

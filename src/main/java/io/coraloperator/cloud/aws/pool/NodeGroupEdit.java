@@ -1,5 +1,7 @@
 package io.coraloperator.cloud.aws.pool;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.coraloperator.cloud.pool.PoolState;
 import io.coraloperator.cloud.pool.Scale;
 import java.util.HashMap;
@@ -8,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.services.eks.model.NodeRepairConfig;
 import software.amazon.awssdk.services.eks.model.NodegroupUpdateConfig;
 import software.amazon.awssdk.services.eks.model.UpdateNodegroupConfigRequest;
 
@@ -15,7 +18,7 @@ import software.amazon.awssdk.services.eks.model.UpdateNodegroupConfigRequest;
  * A change of a node group's settings and tags. EKS has no etags, so a write names only the fields
  * that change, and cannot undo a move that the autoscaler or Coral has made since the read.
  */
-record NodeGroupEdit(NodeGroup group, PoolState now) {
+record NodeGroupEdit(NodeGroup group, PoolState now, Optional<Boolean> newRepair) {
   /** Gives the update's id, unless only tags change. */
   Optional<String> start(PoolState wanted, Map<String, String> tagsMeanwhile) {
     var request = withChanges(group.configRequest(), wanted);
@@ -78,6 +81,14 @@ record NodeGroupEdit(NodeGroup group, PoolState now) {
                       .orElse(null))
               .build());
     }
+    newRepair.ifPresent(
+        enabled ->
+            request.nodeRepairConfig(
+                requireNonNullElse(
+                        group.live().nodeRepairConfig(), NodeRepairConfig.builder().build())
+                    .toBuilder()
+                    .enabled(enabled)
+                    .build()));
     return request.build();
   }
 

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.commons.lang3.EnumUtils;
 import org.apache.commons.lang3.math.NumberUtils;
+import software.amazon.awssdk.services.eks.model.AMITypes;
 import software.amazon.awssdk.services.eks.model.CapacityTypes;
 import software.amazon.awssdk.services.eks.model.LaunchTemplateSpecification;
 import software.amazon.awssdk.services.eks.model.Nodegroup;
@@ -58,7 +59,10 @@ public final class NodeGroupSurvey {
                     null,
                     NumberUtils.isDigits(template.version())
                         ? Integer.valueOf(template.version())
-                        : null)),
+                        : null),
+            group.amiType() == AMITypes.CUSTOM ? null : group.releaseVersion(),
+            null,
+            LiveNodeGroup.repairsNodes(group) ? true : null),
         null);
   }
 }

@@ -23,8 +23,7 @@ public final class AgentPoolSurvey {
         .filter(live -> !"Deleting".equals(live.provisioningState()))
         .map(
             live -> {
-              var pool =
-                  new AksPool(cluster.api(), cluster.account(), FoundPool.named(live.name()));
+              var pool = new AksPool(cluster, FoundPool.named(live.name()));
               return new FoundPool(
                   live.name(),
                   pool,
@@ -59,12 +58,23 @@ public final class AgentPoolSurvey {
                 : null,
             spot && pool.spotMaxPrice() != null
                 ? Double.valueOf(pool.spotMaxPrice().toString())
-                : null),
+                : null,
+            pool.kubeletConfig() == null ? null : KubeletSettings.of(pool.kubeletConfig()),
+            ifOn(pool.enableEncryptionAtHost()),
+            ifOn(pool.enableFips()),
+            ifOn(pool.enableNodePublicIp()),
+            LiveAksPool.upgradeSettings(pool).drainTimeoutInMinutes(),
+            LiveAksPool.upgradeSettings(pool).nodeSoakDurationInMinutes(),
+            null),
         null,
         null);
   }
 
   private static <E extends Enum<E>> @Nullable E constant(Class<E> type, @Nullable Object word) {
     return EnumUtils.getEnumIgnoreCase(type, Objects.toString(word, ""));
+  }
+
+  private static @Nullable Boolean ifOn(@Nullable Boolean setting) {
+    return Boolean.TRUE.equals(setting) ? setting : null;
   }
 }

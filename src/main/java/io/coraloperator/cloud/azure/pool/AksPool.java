@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import com.azure.resourcemanager.containerservice.fluent.models.AgentPoolInner;
 import com.azure.resourcemanager.containerservice.models.AgentPoolMode;
 import com.azure.resourcemanager.containerservice.models.AgentPoolType;
-import com.azure.resourcemanager.containerservice.models.AgentPoolUpgradeSettings;
 import com.azure.resourcemanager.containerservice.models.OSDiskType;
 import com.azure.resourcemanager.containerservice.models.OSSku;
 import com.azure.resourcemanager.containerservice.models.OSType;
@@ -35,13 +34,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class AksPool implements CloudPool {
   final AksApi api;
-  private final AccountSpec account;
+  private final AksCluster cluster;
   final NodePoolSpec spec;
   final AksPoolOptions options;
 
-  public AksPool(AksApi api, AccountSpec account, NodePoolSpec spec) {
-    this.api = api;
-    this.account = account;
+  public AksPool(AksCluster cluster, NodePoolSpec spec) {
+    this.api = cluster.api();
+    this.cluster = cluster;
     this.spec = spec;
     options = requireNonNullElse(spec.aks(), AksPoolOptions.NONE);
   }
@@ -53,7 +52,13 @@ public final class AksPool implements CloudPool {
 
   @Override
   public AccountSpec account() {
-    return account;
+    return cluster.account();
+  }
+
+  @Override
+  public Optional<String> autoscalerRefusal() {
+    return Optional.of("AKS allows no autoscaler while the cluster has Node Auto Provisioning")
+        .filter(_ -> cluster.facts().provisionsNodes());
   }
 
   @Override
@@ -105,7 +110,12 @@ public final class AksPool implements CloudPool {
             .withScaleSetPriority(ScaleSetPriority.fromString(word(options.priority())))
             .withScaleSetEvictionPolicy(
                 ScaleSetEvictionPolicy.fromString(word(options.evictionPolicy())))
-            .withSpotMaxPrice(spotMaxPrice());
+            .withSpotMaxPrice(spotMaxPrice())
+            .withKubeletConfig(
+                options.kubelet() == null ? null : KubeletSettings.forAzure(options.kubelet()))
+            .withEnableEncryptionAtHost(options.hostEncryption())
+            .withEnableFips(options.fips())
+            .withEnableNodePublicIp(options.nodePublicIp());
     return write(() -> api.createPool(spec.name(), with(pool, wanted)));
   }
 
@@ -120,9 +130,17 @@ public final class AksPool implements CloudPool {
       pool.withMode(AgentPoolMode.fromString(word(options.mode())));
     }
     if (wanted.maxSurge() != null) {
+      pool.withUpgradeSettings(LiveAksPool.upgradeSettings(pool).withMaxSurge(wanted.maxSurge()));
+    }
+    if (options.drainTimeoutMinutes() != null) {
       pool.withUpgradeSettings(
-          requireNonNullElse(pool.upgradeSettings(), new AgentPoolUpgradeSettings())
-              .withMaxSurge(wanted.maxSurge()));
+          LiveAksPool.upgradeSettings(pool)
+              .withDrainTimeoutInMinutes(options.drainTimeoutMinutes()));
+    }
+    if (options.nodeSoakMinutes() != null) {
+      pool.withUpgradeSettings(
+          LiveAksPool.upgradeSettings(pool)
+              .withNodeSoakDurationInMinutes(options.nodeSoakMinutes()));
     }
     boolean autoscaled = wanted.scale().bounds().isPresent();
     // A pool that never autoscaled may lack the field, and adopting it must add nothing.

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.azure.resourcemanager.containerservice.fluent.models.AgentPoolInner;
 import com.azure.resourcemanager.containerservice.models.AgentPoolMode;
 import com.azure.resourcemanager.containerservice.models.AgentPoolType;
+import com.azure.resourcemanager.containerservice.models.AgentPoolUpgradeSettings;
 import com.azure.resourcemanager.containerservice.models.Code;
 import com.azure.resourcemanager.containerservice.models.ScaleSetEvictionPolicy;
 import com.azure.resourcemanager.containerservice.models.ScaleSetPriority;
@@ -100,33 +101,71 @@ final class LiveAksPool implements LivePool {
   public List<Setting> fixed() {
     NodePoolSpec spec = declared.spec;
     AksPoolOptions options = declared.options;
-    return List.of(
-        new Setting("machineType", spec.machineType(), pool.vmSize()),
-        new Setting("diskSizeGiB", spec.diskSizeGiB(), pool.osDiskSizeGB()),
-        new Setting("zones", spec.zones(), pool.availabilityZones()),
-        new Setting("aks.osType", word(options.osType()), pool.osType()),
-        new Setting("aks.osSku", options.osSku(), pool.osSku()),
-        new Setting("aks.osDiskType", word(options.osDiskType()), pool.osDiskType()),
-        new Setting("aks.maxPods", options.maxPods(), pool.maxPods()),
-        new Setting("aks.subnetId", options.subnetId(), pool.vnetSubnetId()),
-        new Setting("aks.podSubnetId", options.podSubnetId(), pool.podSubnetId()),
-        new Setting(
-            "aks.priority",
-            word(options.priority()),
-            requireNonNullElse(pool.scaleSetPriority(), ScaleSetPriority.REGULAR)),
-        new Setting(
-            "aks.evictionPolicy",
-            word(options.evictionPolicy()),
-            requireNonNullElse(pool.scaleSetEvictionPolicy(), ScaleSetEvictionPolicy.DELETE)),
-        new Setting(
-            "aks.spotMaxPrice",
-            declared.spotMaxPrice(),
-            requireNonNullElse(pool.spotMaxPrice(), -1f)));
+    return Stream.concat(
+            Stream.ofNullable(options.kubelet())
+                .flatMap(kubelet -> KubeletSettings.compare(kubelet, pool.kubeletConfig())),
+            Stream.of(
+                new Setting("machineType", spec.machineType(), pool.vmSize()),
+                new Setting("diskSizeGiB", spec.diskSizeGiB(), pool.osDiskSizeGB()),
+                new Setting("zones", spec.zones(), pool.availabilityZones()),
+                new Setting("aks.osType", word(options.osType()), pool.osType()),
+                new Setting("aks.osSku", options.osSku(), pool.osSku()),
+                new Setting("aks.osDiskType", word(options.osDiskType()), pool.osDiskType()),
+                new Setting("aks.maxPods", options.maxPods(), pool.maxPods()),
+                new Setting("aks.subnetId", options.subnetId(), pool.vnetSubnetId()),
+                new Setting("aks.podSubnetId", options.podSubnetId(), pool.podSubnetId()),
+                new Setting(
+                    "aks.priority",
+                    word(options.priority()),
+                    requireNonNullElse(pool.scaleSetPriority(), ScaleSetPriority.REGULAR)),
+                new Setting(
+                    "aks.evictionPolicy",
+                    word(options.evictionPolicy()),
+                    requireNonNullElse(
+                        pool.scaleSetEvictionPolicy(), ScaleSetEvictionPolicy.DELETE)),
+                new Setting(
+                    "aks.spotMaxPrice",
+                    declared.spotMaxPrice(),
+                    requireNonNullElse(pool.spotMaxPrice(), -1f)),
+                new Setting(
+                    "aks.hostEncryption",
+                    options.hostEncryption(),
+                    Boolean.TRUE.equals(pool.enableEncryptionAtHost())),
+                new Setting("aks.fips", options.fips(), Boolean.TRUE.equals(pool.enableFips())),
+                new Setting(
+                    "aks.nodePublicIp",
+                    options.nodePublicIp(),
+                    Boolean.TRUE.equals(pool.enableNodePublicIp()))))
+        .toList();
   }
 
   @Override
   public List<Setting> changeable() {
-    return List.of(new Setting("aks.mode", word(declared.options.mode()), pool.mode()));
+    return List.of(
+        new Setting("aks.mode", word(declared.options.mode()), pool.mode()),
+        new Setting(
+            "aks.drainTimeoutMinutes",
+            declared.options.drainTimeoutMinutes(),
+            upgradeSettings(pool).drainTimeoutInMinutes()),
+        new Setting(
+            "aks.nodeSoakMinutes",
+            declared.options.nodeSoakMinutes(),
+            requireNonNullElse(upgradeSettings(pool).nodeSoakDurationInMinutes(), 0)));
+  }
+
+  @Override
+  public Optional<Setting> floatingImage() {
+    return Optional.ofNullable(declared.options.nodeImage())
+        .map(
+            _ ->
+                new Setting(
+                    "aks.nodeImage",
+                    declared.api.latestNodeImage(pool.name()).orElse(null),
+                    pool.nodeImageVersion()));
+  }
+
+  static AgentPoolUpgradeSettings upgradeSettings(AgentPoolInner pool) {
+    return requireNonNullElse(pool.upgradeSettings(), new AgentPoolUpgradeSettings());
   }
 
   @Override
@@ -147,12 +186,15 @@ final class LiveAksPool implements LivePool {
 
   @Override
   public Write upgrade(Optional<String> version) {
+    // A new version brings the latest image with it.
+    if (version.isEmpty()) {
+      return write(() -> declared.api.upgradeNodeImage(pool.name()));
+    }
     // The snapshot that a pool was made from has the old version.
     return write(
         () ->
             declared.api.replacePool(
-                pool.withCreationData(null)
-                    .withOrchestratorVersion(version.orElse(pool.orchestratorVersion()))));
+                pool.withCreationData(null).withOrchestratorVersion(version.get())));
   }
 
   @Override

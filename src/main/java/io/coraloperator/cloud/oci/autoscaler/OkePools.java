@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.coraloperator.api.addon.OkeAutoscalerSpec;
 import io.coraloperator.api.nodepool.CoralNodePool;
+import io.coraloperator.api.nodepool.OkePoolOptions;
 import io.coraloperator.api.nodepool.OkePoolOptions.AutoscalerRole;
 import io.coraloperator.cloud.addon.AddonContext;
 import io.coraloperator.cloud.oci.OkeCluster;
+import io.coraloperator.cloud.oci.pool.OciInstancePool;
 import io.coraloperator.cloud.oci.pool.PoolSummary;
 import io.coraloperator.cloud.pool.DeclaredSizes;
 import io.coraloperator.plan.Lazy;
@@ -14,9 +16,11 @@ import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The pools that host the autoscaler and that it scales. The manifests say which pools count, and
@@ -30,6 +34,7 @@ final class OkePools {
   private final OkeAutoscalerSpec spec;
   private final Lazy<Set<String>> declared;
   private final Lazy<List<PoolSummary>> live;
+  private final Lazy<List<PoolSummary>> adopted;
 
   OkePools(AddonContext context, Supplier<OkeCluster> cluster, OkeAutoscalerSpec spec) {
     this.context = context;
@@ -41,6 +46,19 @@ final class OkePools {
                     .filter(pool -> !pool.isMarkedForDeletion())
                     .map(pool -> pool.getSpec().name())
                     .collect(Collectors.toSet()));
+    adopted =
+        new Lazy<>(
+            () ->
+                context.parts(CoralNodePool.class).stream()
+                    .filter(pool -> !pool.isMarkedForDeletion())
+                    .flatMap(
+                        pool ->
+                            Optional.ofNullable(pool.getSpec().oke())
+                                .map(OkePoolOptions::instancePoolId)
+                                .stream())
+                    .distinct()
+                    .flatMap(id -> OciInstancePool.summary(cluster.get(), id).stream())
+                    .toList());
     live =
         new Lazy<>(
             () -> {
@@ -61,7 +79,7 @@ final class OkePools {
 
   void requireHost() {
     List<PoolSummary> hosts =
-        live.get().stream()
+        Stream.concat(live.get().stream(), adopted.get().stream())
             .filter(pool -> pool.has(AutoscalerRole.ALLOWED) && pool.size() > 0)
             .toList();
     if (hosts.isEmpty()) {
@@ -93,15 +111,24 @@ final class OkePools {
         : "";
   }
 
+  /** A pool that is named in both places has its CoralNodePool's bounds. */
   private List<Group> instancePools() {
-    return requireNonNullElse(spec.instancePools(), List.<OkeAutoscalerSpec.InstancePool>of())
-        .stream()
-        .map(pool -> new Group(pool.id(), pool.minimum(), pool.maximum()))
+    List<Group> own = groups(adopted.get());
+    return Stream.concat(
+            own.stream(),
+            requireNonNullElse(spec.instancePools(), List.<OkeAutoscalerSpec.InstancePool>of())
+                .stream()
+                .filter(pool -> own.stream().noneMatch(group -> group.name().equals(pool.id())))
+                .map(pool -> new Group(pool.id(), pool.minimum(), pool.maximum())))
         .toList();
   }
 
   private List<Group> nodePools() {
-    return live.get().stream()
+    return groups(live.get());
+  }
+
+  private List<Group> groups(List<PoolSummary> pools) {
+    return pools.stream()
         .filter(pool -> pool.has(AutoscalerRole.MANAGED) && declared.get().contains(pool.name()))
         .flatMap(
             pool ->

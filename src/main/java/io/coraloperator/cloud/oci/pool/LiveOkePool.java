@@ -144,14 +144,7 @@ final class LiveOkePool implements LivePool {
 
   @Override
   public List<String> undeclared() {
-    return Stream.ofNullable(state.labels().get(AutoscalerRole.LABEL))
-        .filter(
-            role ->
-                declared.options.autoscaler() == null
-                    && declared.roleTag.role() == AutoscalerRole.DISABLED
-                    && !role.equals(AutoscalerRole.DISABLED.toString()))
-        .map(role -> "oke.autoscaler " + role)
-        .toList();
+    return declared.undeclaredRole(Optional.ofNullable(state.labels().get(AutoscalerRole.LABEL)));
   }
 
   @Override

@@ -87,7 +87,8 @@ public final class NodePoolSurvey {
                 .map(tag -> StringUtils.substringBefore(tag, '.'))
                 .sorted()
                 .findFirst()
-                .orElse(OkePoolOptions.DEFAULT_TAG_NAMESPACE)));
+                .orElse(OkePoolOptions.DEFAULT_TAG_NAMESPACE),
+            null));
   }
 
   private static @Nullable Integer whole(Optional<Float> number) {

@@ -161,6 +161,19 @@ public final class OkePool implements CloudPool {
     }
   }
 
+  /** A live role that the manifest would take away without naming another. */
+  List<String> undeclaredRole(Optional<String> live) {
+    return live
+        .filter(
+            role ->
+                options.autoscaler() == null
+                    && roleTag.role() == AutoscalerRole.DISABLED
+                    && !role.equals(AutoscalerRole.DISABLED.toString()))
+        .map(role -> "oke.autoscaler " + role)
+        .stream()
+        .toList();
+  }
+
   List<KeyValue> labels(PoolState wanted) {
     Map<String, String> labels = new TreeMap<>(wanted.labels());
     labels.put(AutoscalerRole.LABEL, roleTag.role().toString());

@@ -12,7 +12,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +37,13 @@ record RoleTag(String namespace, AutoscalerRole role) {
                   }));
     }
     return found;
+  }
+
+  static Optional<String> roleIn(@Nullable Map<String, Map<String, Object>> tags) {
+    return allIn(tags).stream()
+        .sorted()
+        .map(tag -> StringUtils.substringAfter(tag, '='))
+        .findFirst();
   }
 
   /** A pool with no role needs no tag, and so no tag namespace. */
