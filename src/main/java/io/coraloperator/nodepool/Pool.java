@@ -143,8 +143,13 @@ final class Pool {
 
   private Finding.Needed upgrade(
       LivePool pool, List<FieldChange> fields, Optional<String> version) {
+    if (!Setting.differences(pool.upgradable()).isEmpty()) {
+      // The new image or template may be meant for the machines that the pool cannot have.
+      refuseFixedChanges(pool);
+    }
+    Finding.Needed upgrade = operations.upgrade(pool, fields, version);
     requireSupported(version);
-    return operations.upgrade(pool, fields, version);
+    return upgrade;
   }
 
   boolean exists() {

@@ -117,4 +117,28 @@ class EksAdoptionTest extends EksSandboxTest {
     disconnect(resource);
     assertThat(roles()).doesNotContain(ROLE);
   }
+
+  @Test
+  void anAgentWithNoReleaseKeepsItsRoleAndGainsNoLowering() {
+    vendor.apply(ROLE, true, false);
+    var objects =
+        target.helm(
+            "template",
+            "coral-agent",
+            agentChart().reference(),
+            "--version=" + agentChart().version(),
+            "--set=controlPlaneUrl=" + sandbox.controlPlane().url(),
+            "--set=connectToken.value=" + sandbox.controlPlane().issueToken(),
+            "--set=clusterResourceId=" + cluster.arn(),
+            "--set=serviceAccount.annotations.eks\\.amazonaws\\.com/role-arn=" + arnOf(ROLE));
+    target.applyAs("zoorikctl", objects.substring(objects.indexOf("---")));
+    await("the agent to enrol", () -> target.agentCredential().isPresent());
+    var mark = traffic.mark();
+
+    reconcile(connect("agent: {adopt: true, connectTokenSecretRef: null}"));
+
+    assertThat(awsWrites(mark)).isEmpty();
+    assertThat(rolesOfAgent()).containsExactly(arnOf(ROLE));
+    assertThat(target.helm("list", "--short")).contains("coral-agent");
+  }
 }

@@ -240,7 +240,12 @@ class ManagedAddonTest extends AddonTest {
     assertThat(trustOf(roleName(ebs)).toString()).contains(cluster.arn(), "ebs-csi-controller-sa");
     assertSettled(ebs);
 
+    account.edit("spec: {allowedRoles: ['*']}");
+    ready(ebs.edit("spec: {role: {arn: '%s'}}".formatted(roleArn(ebs))));
     account.edit("spec: {allowedAddonPolicies: null}");
+    assertSettled(ebs);
+
+    ebs.edit("spec: {role: null}");
     await("the role to go", () -> roleArn(ebs).isEmpty());
     assertThat(roles()).isEmpty();
 

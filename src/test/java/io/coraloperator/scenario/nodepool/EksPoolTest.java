@@ -128,6 +128,7 @@ class EksPoolTest extends PoolTest {
                 "own",
                 "name: own, size: 1, kubernetesVersion: '1.33', "
                     + eks.block("amiType: CUSTOM, launchTemplate: {name: own, version: 1}")));
+    rig.setClusterVersion("1.35");
 
     assertThat(
             awaitReason(pool.edit("spec: {kubernetesVersion: '1.35'}"), "InvalidSpec").getMessage())

@@ -133,7 +133,13 @@ class PoolSettingsTest extends PoolTest {
 
     change(pool, "eks: {releaseVersion: 1.34.1-20260201, nodeRepair: false}");
     change(pool, "eks: {forceUpdate: true}");
-    change(pool, "eks: {releaseVersion: 1.34.1-20260301}");
+    awaitReason(
+        pool.edit(
+            "spec: {eks: {releaseVersion: 1.34.1-20260301, amiType: AL2023_ARM_64_STANDARD}}"),
+        "FixedFieldChanged");
+    letPass(Duration.ofMinutes(1));
+    assertThat(eks.group("blue").releaseVersion()).isEqualTo("1.34.1-20260201");
+    change(pool, "eks: {amiType: null}");
     change(pool, "eks: {releaseVersion: 1.34.1-20260101}");
 
     assertThat(eks.group("blue").releaseVersion()).isEqualTo("1.34.1-20260301");

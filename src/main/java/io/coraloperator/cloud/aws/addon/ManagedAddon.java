@@ -76,7 +76,7 @@ final class ManagedAddon implements Addon {
             new Step(
                     "the add-on's IAM role",
                     () ->
-                        wantsOwnRole()
+                        keepsOwnRole()
                             ? recommended.get().ensure(wanted.get().version())
                             : Finding.FINE)
                 .needs(valid));
@@ -86,8 +86,7 @@ final class ManagedAddon implements Addon {
                 .owning()
                 .needs(agent, role));
     steps.add(
-        new Step(
-                "the add-on's former IAM role", () -> wantsOwnRole() ? Finding.FINE : roleRemoval())
+        new Step("the add-on's former IAM role", () -> usesOwnRole() ? Finding.FINE : roleRemoval())
             .needs(addon));
   }
 
@@ -254,7 +253,14 @@ final class ManagedAddon implements Addon {
     return ESSENTIAL.contains(spec.name()) || !found.madeByOperator();
   }
 
-  private boolean wantsOwnRole() {
+  /** A manifest may also name that role, and it is then used as it is. */
+  private boolean keepsOwnRole() {
+    return context.spec().roleOrDefault().arn() == null
+        && usesOwnRole()
+        && !recommended.get().podRoles(wanted.get().version()).isEmpty();
+  }
+
+  private boolean usesOwnRole() {
     return recommended.get().isIn(wanted.get());
   }
 

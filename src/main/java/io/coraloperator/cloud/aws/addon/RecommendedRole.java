@@ -8,6 +8,7 @@ import io.coraloperator.plan.Finding;
 import io.coraloperator.plan.Read;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
@@ -30,7 +31,7 @@ final class RecommendedRole {
     this.api = api;
   }
 
-  /** Whether the account has ever been asked for such roles, as far as shows. */
+  /** Whether the account speaks of such roles at all. */
   boolean isOffered() {
     return account.allowedAddonPolicies() != null;
   }
@@ -50,7 +51,8 @@ final class RecommendedRole {
   }
 
   boolean isIn(EksAddon.Settings settings) {
-    return settings.podRoles().containsValue(role.arn());
+    return settings.podRoles().containsValue(role.arn())
+        || settings.irsaRole().equals(Optional.of(role.arn()));
   }
 
   Finding ensure(String version) {
