@@ -1,11 +1,18 @@
 package io.coraloperator.api;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import io.fabric8.kubernetes.api.model.Namespaced;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A namespaced kind that the operator runs. */
 public interface Managed extends Reported, Namespaced {
+  /** Every resource stays in two caches, where its managedFields would be half of its size. */
+  @Override
+  @JsonIgnoreProperties("managedFields")
+  ObjectMeta getMetadata();
+
   Lifecycle getSpec();
 
   @Override
