@@ -130,6 +130,8 @@ class CommandLineBench extends Benchmark {
         () -> {
           var run = Run.process(sandbox.workspace(), Run.packaged(), variables, arguments);
           assertThat(run.status()).as(run.out() + run.err()).isEqualTo(status);
+          assertThat(run.out())
+              .containsPattern("Plan: 0 to remove, [1-9]|Found %d clusters".formatted(FLEET));
         });
   }
 }

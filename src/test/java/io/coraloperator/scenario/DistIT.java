@@ -25,7 +25,7 @@ class DistIT extends SandboxTest {
   void theImageHasTheCommandLine() {
     assertThat(
             dist.shell(
-                "root/app/bin/kubectl-coral validate -f "
+                "env -u JAVA_HOME root/app/bin/kubectl-coral validate -f "
                     + sandbox.project().samples().toAbsolutePath()))
         .contains("resources checked");
   }
