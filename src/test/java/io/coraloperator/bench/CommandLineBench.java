@@ -53,9 +53,8 @@ class CommandLineBench extends Benchmark {
   }
 
   @Test
-  void planAndDiscoverOfAFleet() {
-    var fleet = eksFleet(FLEET, light::add);
-    var members = fleet.members();
+  void planOfAFleet() {
+    var members = eksFleet(FLEET, light::add).members();
     onboard(members);
     var ci = new Pipeline(sandbox, namespace);
     var main = ci.file(members.stream().map(member -> manifestOf(member, "")).toList());
@@ -91,7 +90,12 @@ class CommandLineBench extends Benchmark {
                     ours,
                     theirs,
                     ours / theirs));
+  }
 
+  @Test
+  void discoverOfAFleet() {
+    var fleet = eksFleet(FLEET, light::add);
+    onboard(fleet.members());
     report(
         "Discover of %d EKS clusters".formatted(FLEET),
         "15 s",
