@@ -33,6 +33,7 @@ class CommandLineST extends SandboxTest {
         "runner/git/fleet/kustomization.yaml",
         "{namespace: %s, resources: [prod.yaml]}".formatted(namespace));
     var cluster = "kubeconfigSecretRef: {name: kubeconfig}";
+    awaitReady(applyCoral("CoralCluster", "prod", cluster));
     shell(home, "git init --quiet");
     for (var spec : List.of(cluster, cluster + ", agent: " + agentSpec("token"))) {
       workspace.write("runner/git/fleet/prod.yaml", manifest("CoralCluster", "prod", spec));
