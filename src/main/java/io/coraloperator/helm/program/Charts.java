@@ -253,16 +253,22 @@ final class Charts {
     }
   }
 
-  private static List<String> fromRegistry(
-      Chart chart, Optional<Chart.Login> login, Scratch.Workspace workspace) {
+  private List<String> fromRegistry(
+      Chart chart, Optional<Chart.Login> login, Scratch.Workspace workspace)
+      throws HelmProcess.Failure, Slots.Crowded {
     ObjectNode config = Yaml.JSON.createObjectNode();
     // An entry, even an empty one, keeps helm from looking for a credential helper to run.
     ObjectNode entry = config.putObject("auths").putObject(chart.loginKey());
     login.ifPresent(
         user -> entry.put("auth", (user.username() + ":" + user.password()).getBytes(UTF_8)));
-    return List.of(
-        "--registry-config=" + workspace.write("registry.json", config.toString()),
-        chart.repository() + "/" + chart.name() + chart.digest().map(pin -> "@" + pin).orElse(""));
+    String logins = "--registry-config=" + workspace.write("registry.json", config.toString());
+    String reference = chart.repository() + "/" + chart.name();
+    if (chart.digest().isPresent()) {
+      // Given a digest, helm ignores a version that it cannot find. This copy is not used.
+      helm.pull(
+          workspace, chart, List.of("pull", "--version=" + chart.version(), logins, reference));
+    }
+    return List.of(logins, reference + chart.digest().map(pin -> "@" + pin).orElse(""));
   }
 
   private List<String> fromIndex(

@@ -90,6 +90,16 @@ class RegistryTest extends ChartTest {
     assertThat(installed()).isEqualTo("replaced");
   }
 
+  @Test
+  void aDigestDoesNotStandInForAVersionThatIsMissing() {
+    var old = push("1.0.0", "old");
+    var addon =
+        declareApp(
+            repository.ociUrl(), "version: 1.1.0, digest: '%s'".formatted(old.manifestDigest()));
+
+    assertThat(awaitReason(addon, "ChartNotFound").getMessage()).contains("app 1.1.0");
+  }
+
   private Chart push(String version, String content) {
     var chart =
         sandbox
