@@ -115,6 +115,10 @@ public final class LiveTrial {
             Child.read(settings.tokenFile())));
     cluster = management.apply(NAME, settings.manifest(NAME)).getFirst();
     awaitReason("ChangesPending", "Reconciled");
+    if (hasAnothersIdentity()) {
+      throw new IllegalStateException(
+          "The cluster's agent has a cloud identity that this test did not make, and the disconnect would revoke its rights. Use a scratch cluster. If an interrupted run left it, set CORAL_LIVE_CLEAN_UP=true.");
+    }
     plan = cluster.at("/status/plan").valueStream().toList();
     var listed =
         plan.stream()
@@ -124,6 +128,13 @@ public final class LiveTrial {
     out.accept(
         "With your consent, the test makes these changes, spends the connect token, and then disconnects:\n"
             + listed.indent(2));
+  }
+
+  /** A clean-up expects to find an identity, but only one that the operator made. */
+  private boolean hasAnothersIdentity() {
+    var status = cluster.status();
+    return status.has("adopted")
+        || (!settings.cleanUpOnly() && (status.has("roleArn") || status.has("clientId")));
   }
 
   private void requireConsent() {

@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.coraloperator.sandbox.NoSharedOperator;
 import io.coraloperator.sandbox.SandboxTest;
 import io.coraloperator.sandbox.aws.AwsAccount;
+import io.coraloperator.sandbox.aws.EksCluster;
 import io.coraloperator.sandbox.kube.Target;
 import io.coraloperator.sandbox.process.Child;
+import io.coraloperator.scenario.VendorModule;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,7 +21,8 @@ import org.junit.jupiter.api.Test;
 class LiveTrialST extends SandboxTest {
   private final Target target = leaseTarget();
   private final AwsAccount aws = sandbox.aws().newAccount();
-  private final String arn = aws.addCluster("scratch", target).arn();
+  private final EksCluster cluster = aws.addCluster("scratch", target);
+  private final String arn = cluster.arn();
   private final String token = sandbox.controlPlane().issueToken();
   private final List<String> printed = new ArrayList<>();
 
@@ -73,6 +76,19 @@ class LiveTrialST extends SandboxTest {
     assertThat(report.passed()).as(report.toString()).isTrue();
     assertThat(aws.iam().listRoles().roles()).isEmpty();
     assertThat(target.helm("list", "--all-namespaces", "--short")).isBlank();
+  }
+
+  @Test
+  void anIdentityThatItDidNotMakeKeepsItsRights() {
+    operator().kill();
+    new VendorModule(cluster).apply("zoorik-agent-scratch", false, true);
+    var mark = traffic.mark();
+
+    var report = run(arn);
+
+    assertThat(writesSince(mark)).isEmpty();
+    assertThat(report.passed()).isFalse();
+    assertThat(report.toString()).contains("cloud identity that this test did not make");
   }
 
   @Test
