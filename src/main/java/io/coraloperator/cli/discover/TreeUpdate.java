@@ -26,6 +26,7 @@ import java.util.stream.Collectors;
 /** Writes what the tree lacks, and notes how the rest compares. It replaces no file. */
 final class TreeUpdate {
   static final String SECRETS = "secrets";
+  private static final String GITIGNORE = ".gitignore";
   private static final String KUSTOMIZATION = "kustomization.yaml";
   private static final List<String> USERS_CHOICE =
       List.of("mode", "deletionPolicy", "adopt", "allowedNamespaces");
@@ -47,6 +48,11 @@ final class TreeUpdate {
 
   void add(ObjectNode account, List<Drafts> clusters, Gaps gaps) {
     try {
+      if (clusters.stream()
+          .flatMap(cluster -> cluster.list().stream())
+          .anyMatch(draft -> draft.secret().isPresent())) {
+        requireSecretsIgnored();
+      }
       List<String> entries =
           new ArrayList<>(
               write(folder, List.of(new Drafts.Draft("account.yaml", account, Optional.empty()))));
@@ -152,13 +158,32 @@ final class TreeUpdate {
         .forEach(part -> gone.add(part.kind() + " " + part.name()));
   }
 
+  /** A folder of that name may be the user's own, with rules of its own. */
+  private void requireSecretsIgnored() throws IOException {
+    Path file = tree.root.resolve(SECRETS).resolve(GITIGNORE);
+    if (!Files.exists(file)) {
+      return;
+    }
+    List<String> rules =
+        Text.of(Files.readAllBytes(file)).lines().map(String::stripTrailing).toList();
+    int all = rules.lastIndexOf("*");
+    if (all < 0
+        || rules.stream()
+            .skip(all)
+            .anyMatch(rule -> rule.startsWith("!") && !rule.equals("!" + GITIGNORE))) {
+      throw new CommandFailure(
+          "Nothing was written, since %s may let git take secret values. End it with the line *, or give another --out."
+              .formatted(file));
+    }
+  }
+
   /** The folder ignores itself before it holds anything, and no file is ever open to others. */
   private void writeSecret(ObjectNode secret) throws IOException {
     Path hidden = tree.root.resolve(SECRETS);
     Files.createDirectories(tree.root);
     Files.createDirectories(
         hidden, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-    var _ = create(hidden.resolve(".gitignore"), "*\n");
+    var _ = create(hidden.resolve(GITIGNORE), "*\n");
     Path file = hidden.resolve(secret.at("/metadata/name").asText() + ".yaml");
     String text = KubectlYaml.write(secret);
     if (!Files.exists(file)) {
@@ -197,10 +222,14 @@ final class TreeUpdate {
   private void listAccount() throws IOException {
     Path top = tree.root.resolve(KUSTOMIZATION);
     String name = folder.getFileName().toString();
-    if (Files.exists(top)
-        && Text.of(Files.readAllBytes(top)).matches("(?s).*\nresources:\n(- [^\n]+\n)+")) {
-      Files.writeString(
-          top, KubectlYaml.write(Yaml.JSON.createArrayNode().add(name)), StandardOpenOption.APPEND);
+    String text = Files.exists(top) ? Text.of(Files.readAllBytes(top)) : "";
+    String entry = KubectlYaml.write(Yaml.JSON.createArrayNode().add(name));
+    if (text.contains("\n" + entry)) {
+      // Its folder was deleted to be written anew, and Kustomize refuses an entry twice.
+      return;
+    }
+    if (text.matches("(?s).*\nresources:\n(- [^\n]+\n)+")) {
+      Files.writeString(top, entry, StandardOpenOption.APPEND);
     } else {
       var _ = list(tree.root, List.of(name));
     }
