@@ -6,27 +6,17 @@ import io.coraloperator.cli.ByHand;
 import io.coraloperator.cli.Pipeline;
 import io.coraloperator.cli.Run;
 import io.coraloperator.sandbox.SandboxTest;
-import io.coraloperator.sandbox.kube.LightClusters;
 import io.coraloperator.waves.Member;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** kubectl coral as a new process each time, from its start to its exit. */
-class CommandLineBench extends Benchmark {
+class CommandLineBench extends LightFleetBenchmark {
   private static final int FLEET = Integer.getInteger("fleet", 100);
-
-  private final LightClusters light =
-      new LightClusters(management().server(), traffic, sandbox.controlPlane());
-
-  @AfterEach
-  void closeClusters() {
-    light.close();
-  }
 
   @Test
   void planOfOneCluster() {

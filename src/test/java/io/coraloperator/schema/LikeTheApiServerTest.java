@@ -99,7 +99,8 @@ class LikeTheApiServerTest extends SandboxTest {
 
   @Test
   void everyRuleCanBeEvaluatedAndUsesNothingThatIsPassedOver() {
-    var crds = ManifestFiles.path(Path.of("crds")).documents().stream().map(Document::json).toList();
+    var crds =
+        ManifestFiles.path(Path.of("crds")).documents().stream().map(Document::json).toList();
 
     assertThat(crds)
         .flatMap(

@@ -2,13 +2,13 @@ package io.coraloperator.cli.discover;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.helm.values.Values;
 import io.coraloperator.yaml.Yaml;
 
 /**
  * A release's values, parted into those that git may hold and the rest. Any text may be a secret.
  */
 record SplitValues(ObjectNode plain, ObjectNode secret) {
-  private static final int LARGEST_PLAIN_NUMBER = 99_999;
 
   /** A null goes to the Secret too, since kubectl apply drops one from a manifest. */
   static SplitValues of(JsonNode values) {
@@ -24,11 +24,7 @@ record SplitValues(ObjectNode plain, ObjectNode secret) {
               split.secret.set(key, below.secret);
             }
           } else {
-            boolean plain =
-                value.isBoolean()
-                    || (value.isContainerNode() && value.isEmpty())
-                    || (value.isNumber() && Math.abs(value.asDouble()) <= LARGEST_PLAIN_NUMBER);
-            (plain ? split.plain : split.secret).set(key, value);
+            (Values.cannotBeSecret(value) ? split.plain : split.secret).set(key, value);
           }
         });
     return split;

@@ -61,7 +61,14 @@ public final class Values {
         path ->
             namesSecrets(description)
                 ? hidden.contains(mark(path))
-                : !at(tree, path).isBoolean() && at(tree, path).asLong(Long.MAX_VALUE) > 99_999);
+                : !cannotBeSecret(at(tree, path)));
+  }
+
+  /** For a value whose origin is unknown: a switch, a count or a port, or nothing at all. */
+  public static boolean cannotBeSecret(JsonNode value) {
+    return value.isBoolean()
+        || (value.isContainerNode() && value.isEmpty())
+        || (value.isNumber() && Math.abs(value.asDouble()) <= 99_999);
   }
 
   /** Whether a revision with this description lists its secret values. */
