@@ -3,6 +3,7 @@ package io.coraloperator.scenario;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.coraloperator.cli.Pipeline;
 import io.coraloperator.sandbox.SmallChart;
 import io.coraloperator.sandbox.http.Call;
 import io.coraloperator.sandbox.http.Json;
@@ -275,5 +276,28 @@ class TakeOverTest extends AgentTest {
   /** Helm patches the objects that the operator has patched before it. */
   private boolean isHelms(Call call) {
     return !call.subject().contains("sh.helm") && !revisions().isEmpty();
+  }
+
+  @Test
+  @SmallChart
+  void aPullRequestsPlanDoesNotRehearseIt() {
+    installWithoutHelm("zoorikctl", agentChart().version(), _ -> true);
+    secret("values", Map.of("values.yaml", "clusterName: canary-7f3a9c41"));
+    var spec = "kubeconfigSecretRef: {name: kubeconfig}, agent: " + agentSpec("token");
+    var values = "agent: {valuesFrom: [{kind: Secret, name: values}]}";
+    awaitReason(cluster("prod", values), "ManagedElsewhere");
+    var mark = traffic.mark();
+
+    var run =
+        new Pipeline(sandbox, namespace)
+            .plan(
+                List.of(manifest("CoralCluster", "prod", spec, values, ADOPT.formatted(""))),
+                "-o=json");
+
+    assertThat(run.out() + run.err())
+        .contains("has to be rehearsed with the real values")
+        .doesNotContain("canary-7f3a9c41", token);
+    assertThat(operator().helmRuns().toString()).doesNotContain("--take-ownership");
+    assertThat(writesSince(mark)).isEmpty();
   }
 }
