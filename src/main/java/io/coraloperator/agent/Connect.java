@@ -147,7 +147,12 @@ final class Connect {
     granted.forEach(step -> step.reports(IDENTITY_READY));
     steps.addAll(inCloud(AgentIdentity::endLowering), granted);
 
-    Step running = steps.add(INSTALLED, new Step("a running agent", this::running).needs(taken));
+    // The disconnect has given up the credential, and closed nodes must not wait for a new token.
+    Step opened =
+        steps.add(
+            INSTALLED, new Step("the cordons of a disconnect", this::callOffDrain).needs(ours));
+    Step running =
+        steps.add(INSTALLED, new Step("a running agent", this::running).needs(taken, opened));
     Step handed =
         steps.add(
             INSTALLED,
@@ -234,17 +239,24 @@ final class Connect {
           Reason.AGENT_SCALED_TO_ZERO,
           "Someone has scaled the agent to zero, so it is neither restarted nor upgraded. To resume, run kubectl -n zoorik-agent scale deployment/zoorik-agent --replicas=1 in the cluster.");
     }
-    if (deployment
+    return disconnectWasCalledOff()
+        ? Finding.needed(AgentObjects.scale(agent.live, 0, 1).needingNoWave())
+        : Finding.FINE;
+  }
+
+  private boolean disconnectWasCalledOff() {
+    return agent
+        .live
+        .get(AgentObjects.DEPLOYMENT)
         .flatMap(found -> AgentObjects.annotation(found, AgentObjects.STOPPED))
-        .isEmpty()) {
+        .isPresent();
+  }
+
+  private Finding callOffDrain() {
+    if (!disconnectWasCalledOff()) {
       return Finding.FINE;
     }
-    // A disconnect was called off.
     return Finding.needed(
-        Stream.concat(
-                HandBack.callOffDrain(agent.live.api()).stream(),
-                Stream.of(AgentObjects.scale(agent.live, 0, 1)))
-            .map(Change::needingNoWave)
-            .toList());
+        HandBack.callOffDrain(agent.live.api()).stream().map(Change::needingNoWave).toList());
   }
 }

@@ -91,7 +91,11 @@ final class Drain {
             pool ->
                 Stream.concat(
                     new Undo(api).edit(pools.nodesOf(pool), Marks::uncordon).changes().stream(),
-                    Stream.of(pool.record(api, Optional.empty()))))
+                    pool
+                        .object()
+                        .annotation(ZoorikPool.PROGRESS)
+                        .map(_ -> pool.record(api, Optional.empty()))
+                        .stream()))
         .toList();
   }
 

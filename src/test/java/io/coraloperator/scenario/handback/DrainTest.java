@@ -217,4 +217,24 @@ class DrainTest extends SandboxTest {
     assertThat(isCordoned("spot")).isFalse();
     assertThat(pool.at("/metadata/annotations")).isEmpty();
   }
+
+  @Test
+  void aRevertOpensTheNodesBeforeThereIsANewToken() {
+    app("Deployment", "web", "spot", "", "");
+    var held = target.workloads().holdRollouts();
+    resource.confirmRemoval().edit("spec: {agent: null}");
+    awaitMessage("Deployment default/web is starting pods elsewhere");
+    assertThat(isCordoned("spot")).isTrue();
+
+    resource.edit("spec: {agent: %s}".formatted(agentSpec("prod-token")));
+
+    awaitReason(resource, "TokenSpent");
+    assertThat(isCordoned("spot")).isFalse();
+    assertThat(pool.at("/metadata/annotations")).isEmpty();
+    assertThat(Cluster.replicas(target.agentDeployment())).isZero();
+    var mark = traffic.mark();
+    reconcile(resource);
+    assertThat(writesSince(mark)).isEmpty();
+    held.close();
+  }
 }
