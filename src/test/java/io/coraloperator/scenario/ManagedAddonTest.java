@@ -221,6 +221,20 @@ class ManagedAddonTest extends AddonTest {
   }
 
   @Test
+  void anUpgradeThatWouldCostAnAddonItsRoleIsRefused() {
+    account.edit("spec: {allowedAddonPolicies: ['*/AmazonEBSCSIDriverPolicy']}");
+    var ebs = ready(addon("ebs", "managed: {name: %s}".formatted(EBS)));
+    var mark = traffic.mark();
+
+    ebs.edit("spec: {managed: {version: latest}}");
+
+    assertThat(awaitReason(ebs, "RoleNotAllowed").getMessage())
+        .contains("AmazonEBSCSIDriverPolicyV2", "allowedAddonPolicies");
+    assertThat(writesSince(mark)).isEmpty();
+    assertThat(podRoles()).isEqualTo(Map.of("ebs-csi-controller-sa", roleArn(ebs)));
+  }
+
+  @Test
   void anAddonThatNeedsARoleSaysSoAndGetsOneOnceTheAccountAllowsItsPolicies() {
     var start = traffic.mark();
     var policy = "arn:aws:iam::aws:policy/service-role/AmazonEBSCSIDriverPolicy";

@@ -49,6 +49,9 @@ final class AddonCatalog {
           "adot-col-otlp-ingest",
           "arn:aws:iam::aws:policy/AWSXrayWriteOnlyAccess");
 
+  /** A version of the EBS driver that recommends another policy than the one before it. */
+  private static final String WITH_NEWER_POLICY = "v1.52.1-eksbuild.1";
+
   private static final Map<String, String> SCHEMAS =
       Map.of(
           "coredns",
@@ -137,7 +140,7 @@ final class AddonCatalog {
                     .addObject()
                     .put("serviceAccount", account)
                     .putArray("recommendedManagedPolicies")
-                    .add(POLICIES.get(account)));
+                    .add(POLICIES.get(account) + (version.equals(WITH_NEWER_POLICY) ? "V2" : "")));
     return terms;
   }
 }

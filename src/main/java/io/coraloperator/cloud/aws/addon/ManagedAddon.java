@@ -157,6 +157,12 @@ final class ManagedAddon implements Addon {
     }
     if (!changes().isEmpty()) {
       settings.get().check(wanted.get().configuration());
+      live.get()
+          .map(EksAddon.Live::settings)
+          .filter(
+              found ->
+                  context.spec().roleOrDefault().arn() == null && recommended.get().isIn(found))
+          .ifPresent(found -> recommended.get().requireKept(found, wanted.get().version()));
     }
   }
 

@@ -5,7 +5,9 @@ import io.coraloperator.api.addon.ManagedAddonSpec;
 import io.coraloperator.cloud.aws.EksCluster;
 import io.coraloperator.cloud.aws.iam.ManagedAddonRole;
 import io.coraloperator.plan.Finding;
+import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Read;
+import io.coraloperator.plan.Reason;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -53,6 +55,20 @@ final class RecommendedRole {
   boolean isIn(EksAddon.Settings settings) {
     return settings.podRoles().containsValue(role.arn())
         || settings.irsaRole().equals(Optional.of(role.arn()));
+  }
+
+  /** Refuses an upgrade that would cost the add-on the role that it works with. */
+  void requireKept(EksAddon.Settings live, String version) {
+    List<String> refused =
+        policies(needs(version)).stream()
+            .filter(policy -> !account.allowsAddonPolicy(policy))
+            .toList();
+    if (!refused.isEmpty() && !podRoles(live.version()).isEmpty()) {
+      throw new Problem(
+          Reason.ROLE_NOT_ALLOWED,
+          "Version %s of the %s needs %s, so it is not upgraded. Add that to spec.allowedAddonPolicies of CoralAccount %s, or name a role in spec.role.arn."
+              .formatted(version, api, String.join(" and ", refused), accountName));
+    }
   }
 
   Finding ensure(String version) {
