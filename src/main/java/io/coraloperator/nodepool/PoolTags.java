@@ -14,10 +14,7 @@ import io.coraloperator.plan.Reason;
 import java.util.HashMap;
 import java.util.Map;
 
-/**
- * A pool's tags, and the operator's part of them. Keys are matched in any letter case, as Azure
- * does.
- */
+/** A pool's tags, and the operator's part of them. */
 record PoolTags(
     ClusterId cluster, CloudPool cloud, DeclaredSizes declared, Map<String, String> own) {
   /** Whether the operator has made or adopted the pool. */
@@ -45,15 +42,14 @@ record PoolTags(
 
   Map<String, String> wanted(Map<String, String> live, boolean endsLowering) {
     Map<String, String> tags = withoutLowering(live, endsLowering);
-    DeclaredTags.recordedIn(live).keySet().stream()
-        .filter(key -> Tags.find(own, key).isEmpty())
-        .forEach(tags::remove);
+    var inManifest = new DeclaredTags(own, cloud.tagKeysIgnoreCase());
+    inManifest.dropFrom(tags);
     if (OwnerTags.madeByOperator(live)) {
       new OwnerTags(ClusterTag.of(cluster))
           .over(Map.of(), cloud.account().tags())
           .forEach((key, value) -> Tags.put(tags, key, value));
     }
-    DeclaredTags.put(tags, own);
+    inManifest.putIn(tags);
     Tags.put(tags, DeclaredSizes.TAG, declared.tag());
     return tags;
   }

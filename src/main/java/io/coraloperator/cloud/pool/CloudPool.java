@@ -32,6 +32,10 @@ public interface CloudPool {
   /** Empty where Coral lowers no minimums. */
   Optional<MinimumTags> minimumTags();
 
+  default boolean tagKeysIgnoreCase() {
+    return true;
+  }
+
   /** Whether the cloud itself sets labels and taints with this key. */
   boolean reserves(String key);
 

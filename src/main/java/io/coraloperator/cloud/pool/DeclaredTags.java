@@ -14,14 +14,14 @@ import java.util.regex.Pattern;
 /**
  * The tags that a manifest declares for a pool. One more tag holds fingerprints of their keys,
  * which is how one that was dropped is told from another party's.
+ *
+ * @param anyCase whether the cloud takes keys that differ in letter case for the same
  */
-public final class DeclaredTags {
+public record DeclaredTags(Map<String, String> tags, boolean anyCase) {
   private static final String RECORD = "coral-operator-tags";
   private static final Pattern RESERVED =
       Pattern.compile(
           "(?i)(coral-operator|coral[.]zoorik[.]com|zoorik-(cluster|created-by)$|aws:).*");
-
-  private DeclaredTags() {}
 
   /** Whether the key is the operator's, Coral's or the cloud's. */
   public static boolean isReserved(String key) {
@@ -32,24 +32,38 @@ public final class DeclaredTags {
   public static Map<String, String> recordedIn(Map<String, String> live) {
     Set<String> keys = Set.copyOf(List.of(Tags.find(live, RECORD).orElse("").split(" ", -1)));
     Map<String, String> tags = new TreeMap<>(live);
-    tags.keySet().removeIf(key -> isReserved(key) || !keys.contains(fingerprint(key)));
+    tags.keySet()
+        .removeIf(
+            key ->
+                isReserved(key)
+                    || !(keys.contains(fingerprint(key, true))
+                        || keys.contains(fingerprint(key, false))));
     return tags;
   }
 
-  /** Sets the declared tags and their record. */
-  public static void put(Map<String, String> tags, Map<String, String> declared) {
-    declared.forEach((key, value) -> Tags.put(tags, key, value));
-    if (declared.isEmpty()) {
-      tags.keySet().removeIf(RECORD::equalsIgnoreCase);
+  /** Removes those that only an earlier manifest declared. */
+  public void dropFrom(Map<String, String> live) {
+    Map<String, String> kept = anyCase ? Tags.anyCase(tags) : tags;
+    recordedIn(live).keySet().stream().filter(key -> !kept.containsKey(key)).forEach(live::remove);
+  }
+
+  /** Sets these and their record. */
+  public void putIn(Map<String, String> live) {
+    tags.forEach(anyCase ? (key, value) -> Tags.put(live, key, value) : live::put);
+    if (tags.isEmpty()) {
+      live.keySet().removeIf(RECORD::equalsIgnoreCase);
     } else {
       Tags.put(
-          tags,
+          live,
           RECORD,
-          declared.keySet().stream().map(DeclaredTags::fingerprint).sorted().collect(joining(" ")));
+          tags.keySet().stream()
+              .map(key -> fingerprint(key, anyCase))
+              .sorted()
+              .collect(joining(" ")));
     }
   }
 
-  private static String fingerprint(String key) {
-    return Text.fingerprint(key.toLowerCase(Locale.ROOT), 7);
+  private static String fingerprint(String key, boolean anyCase) {
+    return Text.fingerprint(anyCase ? key.toLowerCase(Locale.ROOT) : "exactly " + key, 7);
   }
 }

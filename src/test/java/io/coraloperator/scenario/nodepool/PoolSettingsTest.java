@@ -29,6 +29,16 @@ class PoolSettingsTest extends PoolTest {
         .contains("zoorik-created-by");
   }
 
+  @Test
+  void onEksATagInAnotherLetterCaseIsAnotherTag() {
+    open(Rig.Cloud.EKS);
+    var pool = ready(declare("blue", "size: 1, tags: {Team: web}"));
+    assertThat(seen("blue").tags()).containsEntry("Team", "web").containsEntry("team", "platform");
+
+    change(pool, "tags: {Team: null}");
+    assertThat(seen("blue").tags()).containsEntry("team", "platform").doesNotContainKey("Team");
+  }
+
   @ParameterizedTest
   @EnumSource(names = {"AKS", "EKS"})
   void aVersionAboveTheControlPlanesFailsInAPlan(Rig.Cloud cloud) {

@@ -57,6 +57,11 @@ public record EksPool(EksCluster cluster, NodePoolSpec spec) implements CloudPoo
 
   /** EKS puts its own labels on the nodes, and lists none of them on the group. */
   @Override
+  public boolean tagKeysIgnoreCase() {
+    return false;
+  }
+
+  @Override
   public boolean reserves(String key) {
     return false;
   }
