@@ -87,7 +87,8 @@ networkPolicy:
   # Who may read the metrics, as a NetworkPolicy's `from`. Empty admits any pod.
   metricsFrom: []
   # Where it may call, as a NetworkPolicy's `egress`. That must include the management cluster's API
-  # server. The default is HTTPS to anywhere, and EKS's Pod Identity agent. Add any proxy's port.
+  # server. The default is HTTPS to anywhere, and EKS's Pod Identity agent. Add any proxy's port,
+  # and the address of any other source of the pod's identity, such as OCI's instance metadata.
   egress:
     - ports: [{port: 443}, {port: 6443}]
     - to: [{ipBlock: {cidr: 169.254.170.23/32}}]

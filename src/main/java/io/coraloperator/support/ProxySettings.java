@@ -40,7 +40,8 @@ public record ProxySettings(Optional<ConnectProxy> proxy, List<String> exception
         proxy,
         Stream.concat(listed, ALWAYS_DIRECT.stream())
             .filter(entry -> !entry.isEmpty())
-            .map(entry -> entry.toLowerCase(Locale.ROOT))
+            // Go takes a star only alone or before a dot.
+            .map(entry -> entry.toLowerCase(Locale.ROOT).replaceFirst("^[*](?=\\w)", ""))
             .toList());
   }
 

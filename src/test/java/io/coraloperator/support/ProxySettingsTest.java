@@ -80,4 +80,13 @@ class ProxySettingsTest {
         .hasMessageNotContaining("canary")
         .hasNoCause();
   }
+
+  @Test
+  void helmGetsAStarInAFormThatItReads() {
+    var settings =
+        ProxySettings.from(
+            Map.of("HTTPS_PROXY", "proxy.test:3128", "NO_PROXY", "*a.test,*.b.test"));
+
+    assertThat(settings.variables().get("NO_PROXY")).startsWith("a.test,*.b.test,");
+  }
 }
