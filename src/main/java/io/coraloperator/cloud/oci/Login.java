@@ -1,7 +1,6 @@
 package io.coraloperator.cloud.oci;
 
 import com.oracle.bmc.auth.BasicAuthenticationDetailsProvider;
-import com.oracle.bmc.auth.InstancePrincipalsAuthenticationDetailsProvider;
 import com.oracle.bmc.circuitbreaker.NoCircuitBreakerConfiguration;
 import com.oracle.bmc.http.signing.DefaultRequestSigner;
 import com.oracle.bmc.http.signing.RequestSigner;
@@ -38,14 +37,13 @@ record Login(
    */
   static Login asInstance(
       String account, Network network, Optional<String> metadata, @Nullable String endpoint) {
-    var builder = InstancePrincipalsAuthenticationDetailsProvider.builder();
+    var builder = new InstanceSignIn(network);
     metadata.ifPresent(builder::metadataBaseUrl);
     builder.federationEndpoint(endpoint == null ? null : endpoint.replaceAll("/$", ""));
     builder
         .detectEndpointRetries(0)
         .timeoutForEachRetry(METADATA_TIMEOUT_MILLIS)
-        .circuitBreakerConfigurator(new NoCircuitBreakerConfiguration())
-        .additionalFederationClientConfigurator(network.configurator());
+        .circuitBreakerConfigurator(new NoCircuitBreakerConfiguration());
     try {
       var provider = Calls.withDeadline(builder::build);
       return of(
