@@ -89,6 +89,8 @@ class ArgoHealthTest extends EksSandboxTest {
                 .customResourceDefinitions()
                 .list()
                 .getItems())
+        // These are never in git.
+        .filteredOn(crd -> !crd.getSpec().getNames().getKind().equals("CoralPlan"))
         .isNotEmpty()
         .allSatisfy(
             crd ->

@@ -68,8 +68,17 @@ final class Disturbances {
             .after(operator::kill)) {
       assertThat(List.of(connect(scene), disconnect(scene))).isEqualTo(calm.ends());
     }
+    // An install that is tried again, with its CRDs there, creates by POST what a first one
+    // applies.
     assertThat(calm.writes())
-        .allSatisfy(write -> assertThat(killedAfter).anyMatch(killed -> killed.startsWith(write)));
+        .allSatisfy(
+            write ->
+                assertThat(killedAfter)
+                    .anyMatch(
+                        killed ->
+                            killed.startsWith(write)
+                                || killed.startsWith(
+                                    write.replace("kubernetes PATCH", "kubernetes POST"))));
     System.out.println("Killed the operator after each of " + killedAfter.size() + " writes");
   }
 
