@@ -98,6 +98,10 @@ class PoolSettingsTest extends PoolTest {
     cluster.edit("spec: {rolloutRef: {name: fleet}}");
     recheck(pool);
 
+    aks.tenant.behaviour().latestNodeImage = "AKSUbuntu-2204gen2containerd-202609.12.0";
+    letPass(Duration.ofMinutes(15));
+    awaitReady(pool);
+
     aks.tenant.behaviour().latestNodeImage = "patched";
     letPass(Duration.ofMinutes(15));
     awaitReason(pool, "WaitingForRollout");

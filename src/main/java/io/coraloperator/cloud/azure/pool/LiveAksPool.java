@@ -23,12 +23,14 @@ import io.coraloperator.cloud.pool.Scale;
 import io.coraloperator.cloud.pool.Setting;
 import io.coraloperator.plan.Problem;
 import io.coraloperator.plan.Reason;
+import io.coraloperator.support.Versions;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /** An AKS agent pool as it was read. A write sends all of it back, with its etag. */
 final class LiveAksPool implements LivePool {
@@ -160,8 +162,21 @@ final class LiveAksPool implements LivePool {
             _ ->
                 new Setting(
                     "aks.nodeImage",
-                    declared.api.latestNodeImage(pool.name()).orElse(null),
+                    declared.api.latestNodeImage(pool.name()).map(this::unlessOlder).orElse(null),
                     pool.nodeImageVersion()));
+  }
+
+  /**
+   * AKS can withdraw an image that the pool has. An image's name ends in its date, as -202610.03.0.
+   */
+  private String unlessOlder(String latest) {
+    String own = requireNonNullElse(pool.nodeImageVersion(), latest);
+    return Versions.compare(
+                StringUtils.substringAfterLast(latest, '-'),
+                StringUtils.substringAfterLast(own, '-'))
+            < 0
+        ? own
+        : latest;
   }
 
   static AgentPoolUpgradeSettings upgradeSettings(AgentPoolInner pool) {
