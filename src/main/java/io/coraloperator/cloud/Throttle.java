@@ -18,6 +18,11 @@ public final class Throttle {
 
   private final String bucket;
   private final InstantSource clock;
+
+  /** A reconcile has one thread, and gets one turn however many of its steps are turned away. */
+  @SuppressWarnings("ThreadLocalUsage") // Each bucket has its own queue.
+  private final ThreadLocal<Instant> ownTurn = ThreadLocal.withInitial(() -> Instant.MIN);
+
   private Instant closedUntil = Instant.MIN;
   private Instant nextTurn = Instant.MIN;
 
@@ -31,10 +36,13 @@ public final class Throttle {
   public synchronized void check() {
     Instant now = clock.instant();
     if (now.isBefore(closedUntil)) {
-      Instant turn =
-          ObjectUtils.min(ObjectUtils.max(closedUntil, nextTurn), closedUntil.plus(LONGEST_QUEUE));
-      nextTurn = turn.plus(GAP);
-      throw Problem.queued(Reason.CLOUD_THROTTLED, message(), Duration.between(now, turn));
+      if (ownTurn.get().isBefore(closedUntil)) {
+        ownTurn.set(
+            ObjectUtils.min(
+                ObjectUtils.max(closedUntil, nextTurn), closedUntil.plus(LONGEST_QUEUE)));
+        nextTurn = ownTurn.get().plus(GAP);
+      }
+      throw Problem.queued(Reason.CLOUD_THROTTLED, message(), Duration.between(now, ownTurn.get()));
     }
   }
 
