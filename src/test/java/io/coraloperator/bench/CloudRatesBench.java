@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 
 /** Fleets in one subscription or account, while the cloud throttles them. */
 class CloudRatesBench extends LightFleetBenchmark {
-  /** AWS publishes no rates for IAM. This one is assumed. */
+  /** The real rate is not known. This one is assumed. */
   private static final int IAM_CALLS_A_SECOND = 10;
 
   @Test
