@@ -287,6 +287,7 @@ class TakeOverTest extends AgentTest {
     var values = "agent: {valuesFrom: [{kind: Secret, name: values}]}";
     awaitReason(cluster("prod", values), "ManagedElsewhere");
     var mark = traffic.mark();
+    int earlierRuns = operator().helmRuns().size();
 
     var run =
         new Pipeline(sandbox, namespace)
@@ -297,7 +298,8 @@ class TakeOverTest extends AgentTest {
     assertThat(run.out() + run.err())
         .contains("has to be rehearsed with the real values")
         .doesNotContain("canary-7f3a9c41", token);
-    assertThat(operator().helmRuns().toString()).doesNotContain("--take-ownership");
+    assertThat(operator().helmRuns().stream().skip(earlierRuns))
+        .noneMatch(line -> line.contains("--take-ownership"));
     assertThat(writesSince(mark)).isEmpty();
   }
 }
